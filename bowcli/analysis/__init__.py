@@ -1,0 +1,1 @@
+"""Text to words: the word rules, folding, stop words and stemming."""

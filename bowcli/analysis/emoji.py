@@ -1,0 +1,28 @@
+"""Takes emoji out of text before it is folded, which would turn 🈁 into letters."""
+
+import numpy as np
+
+from bowcli.analysis.characters import EMOJI_STAND_IN, Classifier, code_points
+from bowcli.analysis.folding import pattern
+
+_TAIL = r"\ufe0f?\p{Emoji_Modifier}?[\U000e0020-\U000e007f]*"
+EMOJI = (
+    r"(\p{Regional_Indicator}{2}"  # a flag
+    r"|[0-9#*]\ufe0f?\u20e3"  # a keycap
+    r"|(?:\p{Emoji_Presentation}(?!\ufe0e)|\p{Extended_Pictographic}(?=\ufe0f)"
+    rf"|\p{{Emoji_Modifier_Base}}(?=\p{{Emoji_Modifier}})){_TAIL}"
+    rf"(?:\u200d\p{{Extended_Pictographic}}{_TAIL})*)"
+)
+NEEDLESS_SELECTOR = r"(?<=\p{Emoji_Presentation})\ufe0f"
+
+_TELLING, _OTHER = 1, 2
+_signs_of_emoji = Classifier({_TELLING: r"[\p{Emoji_Presentation}\ufe0f\u20e3]"}, _OTHER)
+
+
+def extract_emoji(text: str) -> tuple[str, list[str]]:
+    """The text with a stand-in for each emoji, and the emoji in order."""
+    if text.isascii() or not np.any(_signs_of_emoji(code_points(text)) == _TELLING):
+        return text, []
+    parts = pattern(EMOJI).split(text)
+    emoji = pattern(NEEDLESS_SELECTOR).sub("", "\0".join(parts[1::2]))
+    return EMOJI_STAND_IN.join(parts[::2]), emoji.split("\0") if emoji else []

@@ -1,0 +1,53 @@
+"""What becomes of each distinct word: it is dropped, stemmed or kept."""
+
+import numpy as np
+
+from bowcli.analysis.characters import Kind, code_points, kinds_of
+from bowcli.arrays.segments import Array, reduce_each
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.tables import MISSING, StringIndex
+from bowcli.report import Event
+from bowcli.settings.shared import Analysis
+
+LONGEST_WORD = 255
+
+
+def too_long(words: Strings, analysis: Analysis) -> Array:
+    """scikit-learn has no such limit."""
+    if analysis.compat:
+        return np.zeros(len(words), bool)
+    dropped: Array = words.lengths > LONGEST_WORD
+    dropped[dropped] = words[dropped].characters() > LONGEST_WORD
+    return dropped
+
+
+def reasons_to_drop(words: Strings, analysis: Analysis) -> dict[Event, Array]:
+    """For each reason, the words that it drops. The first reason that holds is the one reported."""
+    reasons = {Event.TOO_LONG: too_long(words, analysis)}
+    if analysis.min_length > 1:
+        reasons[Event.TOO_SHORT] = words.characters() < analysis.min_length
+    if not analysis.numbers:
+        reasons[Event.NUMBER] = _is_number(words)
+    if analysis.stop_words:
+        reasons[Event.STOP_WORD] = (
+            StringIndex(Strings.of(analysis.stop_words)).find(words) != MISSING
+        )
+    return reasons
+
+
+def stems(words: Strings, language: str) -> Strings:
+    import Stemmer
+
+    stemmer = Stemmer.Stemmer(language, 0)  # no cache: every word comes once
+    stemmed = Strings.split(b"\0".join([*stemmer.stemWords(words.tobytes()), b""]))
+    emptied = stemmed.lengths == 0  # a word that is all ending stays as it is
+    return stemmed.replaced(emptied, words[emptied])
+
+
+def _is_number(words: Strings) -> Array:
+    kinds = kinds_of(code_points(str(words.packed(b"").data, "utf-8")))
+    digit, sizes = kinds == Kind.DIGIT.value, words.characters()
+    other = ~(digit | (kinds == Kind.POINT.value) | (kinds == Kind.JOINER.value))
+    number: Array = reduce_each(np.logical_or, digit, sizes)
+    number &= ~reduce_each(np.logical_or, other, sizes)
+    return number

@@ -1,0 +1,109 @@
+"""Makes the spellings of one word equal: normal form, case and, on request, accents.
+
+Text comes in pieces separated by zero characters, which no step removes or crosses.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache, partial
+from typing import TYPE_CHECKING
+from unicodedata import combining, is_normalized, normalize
+
+import numpy as np
+
+from bowcli.analysis.characters import Classifier, code_points, spell
+from bowcli.settings.shared import Analysis
+
+if TYPE_CHECKING:
+    import regex
+
+FULL_WIDTH_OFFSET = ord("！") - ord("!")
+
+SYMBOL = r"([\p{NFKC_QC=N}--[\p{L}\p{M}\p{Nd}\p{Nl}]])"
+# Normalising a run of marks takes quadratic time, and a word this long is dropped anyway.
+MARK_FLOOD = r"([\p{M}ﾞﾟ]{300})[\p{M}ﾞﾟ]+"
+ACCENTS = (
+    r"(?=\p{Mn})(?:(?<=[\p{Latin}\p{Greek}])\p{Mn}+"
+    r"|(?<=[аеиоуыэюяАЕИОУЫЭЮЯ])[\u0300\u0301]|(?<=[еЕ])\u0308"  # Russian stress marks, and ё
+    r"|[\u064b-\u0652\u0670\p{Hebrew}])"  # the optional vowels of Arabic and Hebrew
+)
+
+
+class Spelling(IntEnum):
+    KEPT = 1
+    SPACE = 2
+    APOSTROPHE = 3
+    FULL_WIDTH = 4
+    INVISIBLE = 5
+
+
+_spellings_of = Classifier(
+    {
+        Spelling.SPACE: r"[\p{Zs}\u200b--\x20]",
+        Spelling.APOSTROPHE: "’",
+        Spelling.FULL_WIDTH: "[！-～]",
+        Spelling.INVISIBLE: r"\p{Default_Ignorable_Code_Point}",
+    },
+    otherwise=Spelling.KEPT,
+)
+
+
+@cache
+def pattern(source: str) -> "regex.Pattern[str]":
+    """Compiled on first use, so that a run on plain ASCII never imports `regex`."""
+    import regex
+
+    return regex.compile(source, regex.V1)
+
+
+def folder(analysis: Analysis) -> Callable[[str], str]:
+    return partial(_fold_as_sklearn if analysis.compat else _fold, analysis)
+
+
+def _fold(analysis: Analysis, text: str) -> str:
+    if not text.isascii():
+        text = _normalised(_respelled(text))
+    if analysis.lowercase:
+        if analysis.language == "turkish":
+            text = text.replace("I", "ı")
+        text = text.casefold().replace("i\u0307", "i")  # İ folds to i and a second dot
+    if text.isascii():
+        return text
+    if analysis.strip_accents:
+        text = pattern(ACCENTS).sub("", normalize("NFD", text))
+    return "\0".join(map(partial(normalize, "NFC"), text.split("\0")))  # folding can decompose
+
+
+def _respelled(text: str) -> str:
+    points = code_points(text)
+    spellings = _spellings_of(points)
+    places = np.flatnonzero(spellings != Spelling.KEPT.value)
+    if not len(places):
+        return text
+    points, spellings = points.copy(), spellings[places]
+    points[places[spellings == Spelling.SPACE]] = ord(" ")
+    points[places[spellings == Spelling.APOSTROPHE]] = ord("'")
+    points[places[spellings == Spelling.FULL_WIDTH]] -= FULL_WIDTH_OFFSET
+    return spell(np.delete(points, places[spellings == Spelling.INVISIBLE]))
+
+
+def _normalised(text: str) -> str:
+    # Piece by piece, because checking a piece is far quicker than normalising it.
+    pieces = text.split("\0")
+    return "\0".join([p if is_normalized("NFKC", p) else _around_symbols(p) for p in pieces])
+
+
+def _around_symbols(text: str) -> str:
+    """NFKC, except that a symbol such as ™ stays a symbol."""
+    parts = pattern(SYMBOL).split(pattern(MARK_FLOOD).sub(r"\1", text))
+    parts[::2] = [normalize("NFKC", part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _fold_as_sklearn(analysis: Analysis, text: str) -> str:
+    if analysis.lowercase:
+        text = text.lower()
+    if analysis.strip_accents and not text.isascii():
+        text = normalize("NFKD", text)
+        text = text.translate({ord(c): None for c in set(text) if combining(c)})
+    return text

@@ -1,0 +1,184 @@
+"""The three ways to find words: the default rule, scikit-learn's, and a user's pattern.
+
+A rule works in two steps. It cuts documents into chunks, quickly, at bytes where it could never
+join. Then it finds the words of each distinct chunk, which most often is one plain word already.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from itertools import chain, pairwise
+
+import numpy as np
+
+from bowcli.analysis.characters import Kind
+from bowcli.analysis.emoji import extract_emoji
+from bowcli.analysis.folding import folder, pattern
+from bowcli.analysis.words import word_spans
+from bowcli.arrays.segments import Array, count_within, offsets, reduce_each, true_runs
+from bowcli.arrays.strings import PADDING, Strings, padded
+from bowcli.errors import UsageError
+from bowcli.settings.shared import Analysis
+
+Found = tuple[Strings, Array]
+"""Strings, and how many of them each document or chunk gave."""
+
+ELISIONS = {
+    "catalan": "d l m n s t",
+    "french": "c d j l m n qu s t jusqu lorsqu puisqu quoiqu",
+    "italian": "c d l m n s t v un all agl coll dall dagl dell degl nell negl sull sugl "
+    "anch com cos dov quell quest senz tutt",
+}
+
+
+class Rule(ABC):
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.fold = folder(analysis)
+
+    @abstractmethod
+    def chunks(self, texts: list[str]) -> Found: ...
+
+    def is_word(self, chunks: Strings) -> Array:
+        """Which chunks are one finished word, so that `words` need not see them."""
+        return np.ones(len(chunks), bool)
+
+    def words(self, chunks: Strings) -> Found:
+        """An empty word stands for punctuation that n-grams may not cross."""
+        return chunks, np.ones(len(chunks), np.int64)
+
+    def cut(self, texts: list[str]) -> list[list[str]]:
+        """Each text's words, for the entries of a word list."""
+        chunks, chunk_counts = self.chunks(texts)
+        words, word_counts = self.words(chunks)
+        bounds, spelled = offsets(word_counts)[offsets(chunk_counts)], words.tolist()
+        return [spelled[start:stop] for start, stop in pairwise(bounds.tolist())]
+
+
+class DefaultRule(Rule):
+    def chunks(self, texts: list[str]) -> Found:
+        text, sizes = _joined(texts)
+        letter = _is_letter(text)
+        if self.analysis.lowercase:
+            lowered = letter & (text != ord("I")) if self._is_turkish else letter
+            text |= lowered.view(np.uint8) * np.uint8(0x20)
+        if self.analysis.break_at_punctuation:
+            return _runs(text, text > ord(" "), sizes)
+        return _runs(text, _may_be_in_word(text, letter), sizes)
+
+    def is_word(self, chunks: Strings) -> Array:
+        text = chunks.packed(b"")
+        odd = ~(_is_letter(text) | _is_digit(text))
+        if self._is_turkish:
+            odd |= text == ord("I")
+        return ~reduce_each(np.logical_or, odd, chunks.lengths)
+
+    def words(self, chunks: Strings) -> Found:
+        text, emoji = extract_emoji("\0" + str(chunks.packed().data, "utf-8"))
+        text = self._without_elision(self.fold(text))
+        starts, stops, kinds = word_spans(text, breaks=self.analysis.break_at_punctuation)
+        data = np.frombuffer(text.encode(), np.uint8)
+        places = np.flatnonzero((data & 0xC0) != 0x80)  # of each character's first byte
+        words = Strings(padded(data), places[starts], places[stops] - places[starts])
+        counts = np.diff(np.searchsorted(words.starts, np.flatnonzero(data == 0)))
+        if emoji:
+            words = words.replaced(kinds == Kind.EMOJI.value, Strings.of(emoji))
+        return words, counts
+
+    @property
+    def _is_turkish(self) -> bool:
+        return self.analysis.language == "turkish"
+
+    def _without_elision(self, text: str) -> str:
+        """l'avion becomes l and avion; aujourd'hui stays whole."""
+        if self.analysis.language not in ELISIONS:
+            return text
+        elided = ELISIONS[self.analysis.language].replace(" ", "|")
+        return pattern(rf"'(?<=(?<![\p{{L}}\p{{M}}])(?i:{elided})')(?=\p{{L}})").sub(" ", text)
+
+
+class SklearnRule(Rule):
+    """Two or more of `re`'s word characters, which are not quite those of `regex`."""
+
+    def chunks(self, texts: list[str]) -> Found:
+        text, sizes = _joined(map(self.fold, texts))  # whole, since a final sigma needs context
+        inside = _is_letter(text) | _is_digit(text) | (text == ord("_")) | (text > 127)
+        return _runs(text, inside, sizes)
+
+    def is_word(self, chunks: Strings) -> Array:
+        foreign = reduce_each(np.logical_or, chunks.packed(b"") > 127, chunks.lengths)
+        is_word: Array = ~foreign & (chunks.lengths > 1)
+        return is_word
+
+    def words(self, chunks: Strings) -> Found:
+        return _matches(re.compile(r"\w\w+").findall, chunks.tolist())
+
+
+class PatternRule(Rule):
+    """The pattern sees each whole folded document, so every chunk is a word."""
+
+    def __init__(self, analysis: Analysis, source: str) -> None:
+        import regex
+
+        super().__init__(analysis)
+        try:
+            compiled = re.compile(source) if analysis.compat else regex.compile(source)
+        except (re.error, regex.error, RecursionError, OverflowError) as error:
+            raise UsageError(f"--token-pattern: {error}.") from error
+        if compiled.groups > 1:
+            raise UsageError("--token-pattern: more than one group.\nWrite the others as (?:...).")
+        self._find_all = compiled.findall
+
+    def chunks(self, texts: list[str]) -> Found:
+        words, counts = _matches(self._find_all, [self.fold(without_zeros(t)) for t in texts])
+        filled = np.flatnonzero(words.lengths)
+        return words[filled], count_within(filled, counts)
+
+
+def rule_for(analysis: Analysis) -> Rule:
+    if analysis.token_pattern is not None:
+        return PatternRule(analysis, analysis.token_pattern)
+    return SklearnRule(analysis) if analysis.compat else DefaultRule(analysis)
+
+
+def without_zeros(text: str) -> str:
+    return text.replace("\0", " ")
+
+
+def _may_be_in_word(text: Array, letter: Array) -> Array:
+    """Keeps punctuation only where its neighbours leave the word rule something to decide."""
+    foreign = text > 127
+    numeric = _is_digit(text) | foreign
+    inside: Array = letter | numeric
+    middle = text[1:-1]
+    joins = ((middle == ord("'")) | (middle == ord("_"))) & inside[:-2] & inside[2:]
+    joins |= ((middle == ord(".")) | (middle == ord(","))) & numeric[:-2] & numeric[2:]
+    joins |= ((middle == ord("#")) | (middle == ord("*"))) & foreign[2:]  # keycaps
+    inside[1:-1] |= joins
+    return inside
+
+
+def _is_letter(text: Array) -> Array:
+    return (text | 0x20) - np.uint8(ord("a")) < 26
+
+
+def _is_digit(text: Array) -> Array:
+    return text - np.uint8(ord("0")) < 10
+
+
+def _joined(texts: Iterable[str]) -> tuple[Array, Array]:
+    """The texts' bytes with a space before each, and how many bytes that makes for each."""
+    encoded = list(map(str.encode, texts))
+    text = bytearray(b" ").join([b"", *encoded, b" " * PADDING])
+    return np.frombuffer(text, np.uint8), np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
+
+
+def _runs(text: Array, inside: Array, sizes: Array) -> Found:
+    starts, lengths = true_runs(inside)
+    return Strings(text, starts, lengths), count_within(starts, sizes)
+
+
+def _matches(find_all: Callable[[str], list[str]], texts: list[str]) -> Found:
+    found = list(map(find_all, texts))
+    counts = np.fromiter(map(len, found), np.int64, len(found))
+    return Strings.of(list(chain.from_iterable(found))), counts

@@ -1,0 +1,98 @@
+"""Flat arrays that hold many short sequences one after another, described by their sizes."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+
+def offsets(sizes: Array) -> Array:
+    """Where each segment starts, and then where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=bounds[1:])
+    return bounds
+
+
+def owners(sizes: Array) -> Array:
+    """The segment that each element belongs to."""
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def spread(starts: Array, sizes: Array) -> Array:
+    """The ranges `start..start+size`, one after another."""
+    bounds = offsets(sizes)
+    places: Array = np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+    return places
+
+
+def count_within(places: Array, sizes: Array) -> Array:
+    """How many of the sorted `places` fall in each segment."""
+    return np.diff(np.searchsorted(places, offsets(sizes)))
+
+
+def reduce_each(operation: np.ufunc, values: Array, sizes: Array) -> Array:
+    """Each segment's sum or maximum, say; zero for an empty one."""
+    results = np.zeros(len(sizes), values.dtype)
+    filled = np.flatnonzero(sizes)
+    results[filled] = operation.reduceat(values, offsets(sizes)[filled])
+    return results
+
+
+def true_runs(mask: Array) -> tuple[Array, Array]:
+    """The start and length of each run of True in a mask that begins and ends with False."""
+    edges = np.flatnonzero(mask[1:] != mask[:-1])
+    return edges[::2] + 1, edges[1::2] - edges[::2]
+
+
+def equal_runs(values: Array) -> Array:
+    """Where each run of equal values starts, and then where the last one ends."""
+    changes = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return np.flatnonzero(changes)
+
+
+def steps(length: int, step: int) -> Iterator[slice]:
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+def portions(sizes: Array, limit: int) -> Iterator[slice]:
+    """Consecutive segments that hold up to `limit` elements together, or one larger segment."""
+    bounds, start = offsets(sizes), 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(bounds, bounds[start] + limit, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def stable_order(keys: Array) -> Array:
+    """A stable argsort of non-negative integers, by the much faster plain sort where it fits."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 64:
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.uint64)
+    packed <<= bits
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed.view(np.int64)
+
+
+def largest(values: Array, number: int) -> Array:
+    """The places of the largest values, largest first, ties in order of place."""
+    contenders = np.arange(len(values))
+    if 0 < number < len(values):
+        contenders = np.flatnonzero(values >= np.partition(values, -number)[-number])
+    return contenders[np.argsort(-values[contenders], kind="stable")[:number]]
+
+
+def largest_in_each(values: Array, sizes: Array, number: int) -> Array:
+    """The places of each segment's largest values, largest first, ties in order of place."""
+    order = np.lexsort((-values, owners(sizes)))
+    return order[spread(offsets(sizes)[:-1], np.minimum(sizes, number))]
+
+
+def narrowed(values: Array) -> Array:
+    """Non-negative integers in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)

@@ -1,0 +1,173 @@
+"""Hash tables that take a whole array at once and give each distinct key a dense id.
+
+Keys are compared in full, so nothing collides. Id 0 always stands for the empty key.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bowcli.arrays.segments import Array, steps
+from bowcli.arrays.strings import Strings, padded
+from bowcli.errors import DataError
+
+MISSING = -1
+MOST_IDS = 1 << 30
+STEP = 1 << 17  # keys handled at a time, which keeps the working arrays in cache
+GOLDEN = 0x9E3779B97F4A7C15
+WIDTHS = (1, 2, 4)  # of string keys, in 8-byte words
+
+
+class KeyTable:
+    """Open addressing over rows of 1, 2, 4 or 8 uint64. No key may have every bit set."""
+
+    def __init__(self, words: int) -> None:
+        self.size = 1
+        self._keys = np.zeros((1, words), np.uint64)
+        self._rebuild(bits=12)
+
+    @property
+    def keys(self) -> Array:
+        return self._keys[: self.size]
+
+    def ids(self, keys: Array, *, add: bool = True) -> Array:
+        """Each key's id. An unseen key gets a new one or, without `add`, MISSING."""
+        if len(keys) > STEP:
+            return np.concatenate([self.ids(keys[s], add=add) for s in steps(len(keys), STEP)])
+        slots = self._home(keys)
+        ids = self._slots.take(slots, mode="clip")
+        todo = np.flatnonzero(self._differ(ids, keys))
+        if add and self._make_room(len(todo)):
+            return self.ids(keys)
+        slots, keys = slots[todo], keys.take(todo, axis=0)
+        while len(todo):
+            if add:
+                self._claim(slots, keys)
+            ids[todo] = found = self._slots.take(slots, mode="clip")
+            other = np.flatnonzero(self._differ(found, keys) & (found != MISSING))
+            todo, slots, keys = todo[other], self._next(slots[other]), keys.take(other, axis=0)
+        return ids
+
+    def _home(self, keys: Array) -> Array:
+        mixed: Array = keys[:, 0] * np.uint64(GOLDEN)
+        for word in range(1, keys.shape[1]):
+            mixed ^= mixed >> 32
+            mixed += keys[:, word]
+            mixed *= np.uint64(GOLDEN)
+        mixed >>= 64 - self._bits
+        return mixed.view(np.int64)
+
+    def _next(self, slots: Array) -> Array:
+        return (slots + 1) & (len(self._slots) - 1)
+
+    def _differ(self, ids: Array, keys: Array) -> Array:
+        unequal = self._keys.take(ids, axis=0, mode="wrap") != keys
+        return unequal.view(f"u{keys.shape[1]}")[:, 0] != 0  # type: ignore[no-any-return]
+
+    def _claim(self, slots: Array, keys: Array) -> None:
+        """Gives each empty slot to one of the keys that want it."""
+        wanting = np.flatnonzero(self._slots.take(slots, mode="clip") == MISSING)
+        wanted = slots[wanting]
+        self._slots[wanted] = wanting
+        winners = wanting[self._slots[wanted] == wanting]
+        first, self.size = self.size, self.size + len(winners)
+        self._slots[slots[winners]] = np.arange(first, self.size)
+        self._keys[first : self.size] = keys.take(winners, axis=0)
+
+    def _make_room(self, more: int) -> bool:
+        """Keeps the table under half full, and says whether that moved the keys."""
+        if self.size + more < len(self._keys):
+            return False
+        if self.size + more > MOST_IDS:
+            raise DataError("One document has too many distinct terms.\nUse --split paragraph.")
+        self._rebuild(bits=(self.size + more).bit_length() + 2)
+        return True
+
+    def _rebuild(self, bits: int) -> None:
+        known, self._bits = self.keys, bits
+        self._slots = np.full(1 << bits, MISSING, np.int32)
+        self._keys = np.empty((3 << bits - 3, known.shape[1]), np.uint64)
+        self._keys[: self.size] = known
+        self._keys[MISSING] = np.iinfo(np.uint64).max  # what an empty slot is compared with
+        # Early keys tend to be frequent; written last, they win their home slots.
+        ids, slots = np.arange(self.size, dtype=np.int32)[::-1], self._home(known)[::-1]
+        while len(ids):
+            free = np.flatnonzero(self._slots[slots] == MISSING)
+            self._slots[slots[free]] = ids[free]
+            lost = np.flatnonzero(self._slots[slots] != ids)
+            ids, slots = ids[lost], self._next(slots[lost])
+
+
+class StringTable:
+    """Strings of up to 32 bytes are their own keys; longer ones go to a dict."""
+
+    def __init__(self) -> None:
+        self.size = 1
+        self._tables = [KeyTable(words) for words in WIDTHS]
+        self._long = {b"": 0}
+        self._long_bytes = 0
+        # For each table, and then the dict: its own ids as this table's ids.
+        self._numbers = [np.zeros(1, np.int32) for _ in range(len(WIDTHS) + 1)]
+
+    @property
+    def text_size(self) -> int:
+        """About how many bytes the distinct strings have."""
+        return self._long_bytes + sum(table.keys.nbytes for table in self._tables)
+
+    def ids(self, strings: Strings, *, add: bool = True) -> Array:
+        """Each string's id. An unseen string gets a new one or, without `add`, MISSING."""
+        return self._ids(strings, 0, add)
+
+    def strings(self) -> Strings:
+        """Every string, in the order of its id."""
+        order = np.empty(self.size, np.int64)
+        numbers = np.concatenate(self._numbers)
+        order[numbers] = np.arange(len(numbers))
+        return Strings.concatenate(list(self._spellings()))[order]
+
+    def _ids(self, strings: Strings, level: int, add: bool) -> Array:
+        if level == len(WIDTHS):
+            return self._renumber(self._long_ids(strings, add), level, len(self._long), add)
+        table, words = self._tables[level], WIDTHS[level]
+        own = table.ids(strings.keys(words, longer=False), add=add)
+        ids = self._renumber(own, level, table.size, add)
+        if len(longer := np.flatnonzero(strings.lengths > 8 * words)):
+            ids[longer] = self._ids(strings[longer], level + 1, add)
+        return ids
+
+    def _long_ids(self, strings: Strings, add: bool) -> Array:
+        known, spelled = self._long, strings.tobytes()
+        if not add:
+            return np.array([known.get(string, MISSING) for string in spelled])
+        before = len(known)
+        ids = np.array([known.setdefault(string, len(known)) for string in spelled])
+        self._long_bytes += int(strings.lengths[ids >= before].sum())
+        return ids
+
+    def _renumber(self, own: Array, level: int, size: int, add: bool) -> Array:
+        if fresh := size - len(self._numbers[level]):
+            numbers = np.arange(self.size, self.size + fresh, dtype=np.int32)
+            self._numbers[level] = np.concatenate([self._numbers[level], numbers])
+            self.size += fresh
+        ids = self._numbers[level].take(own, mode="clip")
+        return ids if add else np.where(own == MISSING, MISSING, ids)
+
+    def _spellings(self) -> Iterator[Strings]:
+        for table, words in zip(self._tables, WIDTHS, strict=True):
+            lengths = np.strings.str_len(table.keys.view(f"S{8 * words}")[:, 0])
+            yield Strings(padded(table.keys), np.arange(table.size) * 8 * words, lengths)
+        yield Strings.split(b"\0".join([*self._long, b""]))
+
+
+class StringIndex:
+    """Finds strings in a fixed list."""
+
+    def __init__(self, strings: Strings) -> None:
+        self._table = StringTable()
+        ids = self._table.ids(strings)
+        self._places = np.full(self._table.size + 1, MISSING, np.int32)  # the last is for MISSING
+        self._places[ids] = np.arange(len(ids))
+
+    def find(self, strings: Strings) -> Array:
+        """Each string's place in the list, or MISSING."""
+        return self._places[self._table.ids(strings, add=False)]

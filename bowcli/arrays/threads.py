@@ -1,0 +1,38 @@
+"""Runs array code, which releases the interpreter's lock, on several threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Lazy(Generic[T]):
+    """Items computed on demand, in order, a few ahead. Chained steps share one set of threads."""
+
+    def __init__(
+        self: "Lazy[T]",
+        source: Iterable[Any],
+        threads: int = 1,
+        step: Callable[[Any], T] = lambda item: item,
+    ) -> None:
+        self._source, self.threads, self._step = source, threads, step
+
+    def map(self, step: Callable[[T], U]) -> "Lazy[U]":
+        return Lazy(self._source, self.threads, lambda item: step(self._step(item)))
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self._step, self._source) if self.threads == 1 else self._in_threads()
+
+    def _in_threads(self) -> Iterator[T]:
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        pending: deque[Future[T]] = deque()
+        with ThreadPoolExecutor(self.threads) as pool:
+            for item in self._source:
+                pending.append(pool.submit(self._step, item))
+                if len(pending) > self.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()

@@ -1,0 +1,141 @@
+"""Builds the Typer commands from the settings' declarations."""
+
+import os
+from collections.abc import Callable, Iterator
+from inspect import Parameter, Signature
+from typing import Annotated, Any
+
+import typer
+
+import bowcli
+from bowcli.cli.help import COMMANDS, OVERVIEW, Help
+from bowcli.settings.commands import GROUPS, options_in
+from bowcli.settings.options import Group, Option, Settings, flag, options_of, parse_value
+from bowcli.settings.shared import SHARED
+
+Runner = Callable[[str, Settings, list[str]], None]
+
+
+def build_app(wanted: str | None, runner: Runner) -> typer.Typer:
+    """Only the `wanted` command, if it is one: building all ten would slow every run."""
+    app = typer.Typer(
+        help=_text(OVERVIEW),
+        epilog=_examples(OVERVIEW),
+        no_args_is_help=True,
+        add_completion=wanted not in COMMANDS,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_main_options)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        help = COMMANDS[name]
+        app.command(name, help=_text(help), epilog=_examples(help))(_command(name, runner))
+    return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"bowcli {bowcli.__version__}")
+        raise typer.Exit
+
+
+def _main_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
+def _text(help: Help) -> str:
+    return f"{help.summary}\n\n{help.details}"
+
+
+def _examples(help: Help) -> str:
+    return "\n\n".join(["Examples:", *help.examples])
+
+
+def _command(name: str, runner: Runner) -> Callable[..., None]:
+    def command(context: typer.Context, inputs: list[str] | None, **values: Any) -> None:
+        flags = _parsed(name, values)
+        file = {}
+        if "config" in flags:
+            from bowcli.formats.config import read_config
+
+            file = read_config(flags["config"], name)
+        settings = Settings(flags, file)
+        if not inputs and "files_from" not in settings.given and os.isatty(0):
+            typer.echo(context.get_help())
+            raise typer.Exit(2)
+        runner(name, settings, inputs or [])
+
+    what = "Vocabularies or count matrices." if name == "merge" else INPUTS
+    parameters = [
+        Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
+        _parameter(
+            "inputs",
+            list[str],
+            typer.Argument(None, help=what, metavar="[INPUT]...", show_default=False),
+        ),
+        *(parameter for group in GROUPS[name] for parameter in _parameters(group)),
+    ]
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+INPUTS = "Files, folders, a matrix, or - for standard input, which is the default."
+
+
+def _parameter(name: str, kind: Any, info: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind | None, default=info)
+
+
+def _parameters(group: type[Group]) -> Iterator[Parameter]:
+    """Every default is None, so that a flag left out can be told from one that was given."""
+    panel = SHARED.get(group, "Options")
+    for name, option in options_of(group).items():
+        flags = flags_of(group, name)
+        default = default_text(group, name)
+        help = option.help + (f" Default: {default}." if default else "")
+        kind = bool if option.parse is None else list[str] if option.repeatable else str
+        metavar = None if option.parse is None else short_metavar(option)
+        if "|" in option.metavar and metavar != option.metavar:
+            help += f" One of {option.metavar.replace('|', ', ')}."
+        info = typer.Option(
+            None, *flags, help=help, metavar=metavar, show_default=False, rich_help_panel=panel
+        )
+        yield _parameter(name, kind, info)
+        if option.parse is None:  # the opposite switch only serves to overrule a configuration
+            opposite = flag(name if flags[0] != flag(name) else f"no_{name}")
+            yield _parameter(f"opposite_{name}", bool, typer.Option(None, opposite, hidden=True))
+
+
+def short_metavar(option: Option) -> str:
+    return option.metavar if len(option.metavar) <= 10 else "CHOICE"
+
+
+def flags_of(group: type[Group], name: str) -> list[str]:
+    """A switch that is on by default is known by its negation."""
+    option = options_of(group)[name]
+    long = flag(f"no_{name}" if getattr(group(), name) is True else name)
+    return [long, option.short] if option.short else [long]
+
+
+def default_text(group: type[Group], name: str) -> str:
+    option, value = options_of(group)[name], getattr(group(), name)
+    if option.default_text or option.parse is None or value is None:
+        return option.default_text
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _parsed(command: str, values: dict[str, Any]) -> dict[str, Any]:
+    flags = {}
+    for group in GROUPS[command]:
+        for name, option in options_in(group).items():
+            if option.parse and values[name] not in (None, []):
+                flags[name] = parse_value(option, values[name], flag(name))
+            elif not option.parse and (values[name] or values[f"opposite_{name}"]):
+                flags[name] = bool(values[name]) != bool(getattr(group(), name))
+    return flags

@@ -1,0 +1,106 @@
+"""All that a person sees: progress, the summary, errors, and tables on a terminal."""
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING, Any
+
+from bowcli.cli.safety import printable
+from bowcli.report import Report
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from bowcli.model import Table
+
+QUIET_START = 0.5  # seconds before a progress bar appears
+
+
+def console(*, stderr: bool) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_error(message: str) -> None:
+    from rich.text import Text
+
+    lines = "\n".join(map(printable, message.split("\n")))
+    console(stderr=True).print(Text.assemble(("error: ", "bold red"), lines), soft_wrap=True)
+
+
+class Display:
+    def __init__(self, *, is_quiet: bool) -> None:
+        self._is_quiet, self._started = is_quiet, time.monotonic()
+        self._shows_progress = not is_quiet and os.isatty(2)
+        self._bar: Any = None
+        self._stage, self._task = "", None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._hide_bar()
+
+    def progress(self, stage: str, done: int, total: int | None) -> None:
+        if not self._shows_progress or time.monotonic() - self._started < QUIET_START:
+            return
+        if self._bar is None:
+            self._bar = _new_bar()
+        if stage != self._stage:
+            if self._task is not None:
+                self._bar.remove_task(self._task)
+            self._stage, self._task = stage, self._bar.add_task(stage, total=total)
+        self._bar.update(self._task, completed=done, refresh=True)
+
+    def table(self, table: "Table") -> None:
+        from bowcli.cli.screen import render
+
+        out = console(stderr=False)
+        renderables = render(table, out.width)
+        self._hide_bar()
+        out.print(*renderables, sep="\n")
+        out.print()
+
+    def summary(self, report: Report) -> None:
+        if self._is_quiet:
+            return
+        from rich.table import Table
+        from rich.text import Text
+
+        errors = console(stderr=True)
+        lines = [(name, fact, "cyan") for name, fact in report.facts.items()]
+        lines += [("note", note, "yellow") for note in report.notes]
+        if not errors.is_terminal:  # a log is searched, so keep each finding on one line
+            width = max(len(name) for name, _, _ in lines)
+            text = "\n".join(f"{name:>{width}}  {printable(fact)}" for name, fact, _ in lines)
+            errors.print(text, soft_wrap=True)
+            return
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(justify="right", no_wrap=True)
+        grid.add_column(overflow="fold")
+        for name, fact, style in lines:
+            grid.add_row(Text(name, style), Text(printable(fact)))
+        errors.print(grid)
+
+    def _hide_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+        self._bar, self._stage, self._task = None, "", None
+
+
+def _new_bar() -> Any:
+    from rich.progress import Progress
+
+    bar = Progress(
+        console=console(stderr=True),
+        transient=True,
+        auto_refresh=False,  # its thread would be running when workers are forked
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.start()
+    return bar

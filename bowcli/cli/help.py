@@ -1,0 +1,101 @@
+"""What each command says of itself: a line, the details, and examples."""
+
+from msgspec import Struct
+
+
+class Help(Struct):
+    summary: str
+    details: str
+    examples: tuple[str, ...]
+
+
+OVERVIEW = Help(
+    "Turn text into vocabularies, count, TF-IDF and hashed matrices, and find similar documents.",
+    "Data goes to standard output or -o, and the summary to standard error.",
+    (
+        "bowcli tfidf reviews/ --ngrams 1-2 --min-df 2 -o train.npz",
+        "bowcli tfidf new.jsonl --vocab train.vocab.json -o test.npz",
+        "bowcli similarity reviews/ --query 'slow service'",
+    ),
+)
+COMMANDS = {
+    "vocab": Help(
+        "List the terms, with their document frequency and count.",
+        "Columns: term; document_frequency, the documents that have it; count, its occurrences. "
+        "JSON, the default for a pipe, is what --vocab reads.",
+        ("bowcli vocab reviews/ --top 20", "bowcli vocab reviews.jsonl --min-df 2 -o vocab.json"),
+    ),
+    "vectorize": Help(
+        "Count each document's terms.",
+        "-o X.npz also writes X.vocab.json. A pipe gets JSONL, or with -o - the matrix itself.",
+        (
+            "bowcli vectorize reviews/ -o counts.npz",
+            "bowcli vectorize reviews.jsonl -o - | bowcli similarity --top 3",
+        ),
+    ),
+    "tfidf": Help(
+        "Weigh each document's terms by how telling they are.",
+        "-o X.npz also writes X.vocab.json, which gives new documents the same columns and idf.",
+        (
+            "bowcli tfidf reviews/ --stop-words english -o train.npz",
+            "bowcli tfidf reviews.jsonl --vocab train.vocab.json -o test.npz",
+        ),
+    ),
+    "hash": Help(
+        "Count terms in a fixed number of columns, with no vocabulary.",
+        "The columns are scikit-learn's. Rows stream, so memory does not grow with the input.",
+        (
+            "bowcli hash reviews.jsonl -o hashed.npz",
+            "bowcli hash reviews/ --features 1024 --collisions shared.tsv -o small.npz",
+        ),
+    ),
+    "similarity": Help(
+        "Find each document's nearest, all close pairs, or near-duplicates.",
+        "Columns: document; neighbour, or with --groups the kept document; score, which for "
+        "euclidean is a distance; and with --explain, terms. Results are exact.",
+        (
+            "bowcli similarity reviews/ --top 3 --explain",
+            "bowcli similarity reviews/ --query 'slow service' --weight bm25",
+            "bowcli similarity reviews.jsonl --unique -o distinct.jsonl",
+        ),
+    ),
+    "tokens": Help(
+        "Show each document's terms in order, as the settings cut them.",
+        "Columns: document; terms, joined by spaces, or by ' | ' where a term can hold a space.",
+        ('echo "Don\'t stop, 3.5 stars" | bowcli tokens', "bowcli tokens reviews/ --stem english"),
+    ),
+    "show": Help(
+        "Show what a matrix, a vocabulary or a corpus holds.",
+        "With no view chosen, the columns are measure and value. A view weighs counts first, by "
+        "the default scheme; its columns are named as in the formula of the summary.",
+        (
+            "bowcli show reviews/ --keywords 3",
+            "bowcli show reviews.jsonl --by-label",
+            "bowcli show reviews.jsonl --term service",
+        ),
+    ),
+    "phrases": Help(
+        "Find word sequences that belong together, such as 'new york'.",
+        "Columns: phrase; count; score, its NPMI. It finds pairs, or longer ones with --ngrams. "
+        "--phrases reads the result.",
+        ("bowcli phrases reviews/ --min-count 3 -o phrases.tsv",),
+    ),
+    "merge": Help(
+        "Join vocabularies, or count matrices, made from separate shards.",
+        "The result equals one run over all the text. Prune here, not in the shards.",
+        (
+            "bowcli vectorize reviews/negative -o a.npz",
+            "bowcli vectorize reviews/positive -o b.npz",
+            "bowcli merge a.npz b.npz --min-df 2 -o all.npz",
+        ),
+    ),
+    "classify": Help(
+        "Measure how well the text predicts its labels, or label new documents.",
+        "Columns: measure and value, with accuracy, macro_f1, baseline, confusion:TRUE:PREDICTED "
+        "and term:LABEL:TERM; with --predict, document, label and score (a margin or probability).",
+        (
+            "bowcli classify reviews/ --label-from folder",
+            "echo 'friendly staff' | bowcli classify reviews.jsonl --predict -",
+        ),
+    ),
+}

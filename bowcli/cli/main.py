@@ -1,0 +1,65 @@
+"""The entry point: runs a command, and turns whatever ends it into a message and an exit status."""
+
+import gc
+import os
+import signal
+import sys
+import time
+from importlib import import_module
+from typing import NoReturn
+
+from bowcli.cli.app import build_app
+from bowcli.errors import BowcliError, DataError
+from bowcli.settings.options import Settings
+from bowcli.settings.shared import Output
+
+
+class Stopped(BaseException):
+    """A signal asked the run to end; its number is the argument."""
+
+
+def main() -> NoReturn:
+    gc.disable()  # collecting would only walk millions of records, which form no cycles
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _stop)
+    status = 0
+    try:
+        build_app(sys.argv[1] if len(sys.argv) > 1 else None, _run)(prog_name="bowcli")
+    except SystemExit as exit:
+        status = exit.code if isinstance(exit.code, int) else 1
+    except Stopped as stopped:
+        status = 128 + stopped.args[0]
+    except BowcliError as error:
+        from bowcli.cli.console import print_error
+
+        print_error(str(error))
+        status = error.exit_status
+    gc.freeze()  # or the interpreter would collect once more on its way out
+    sys.exit(status)
+
+
+def _stop(number: int, _: object) -> NoReturn:
+    raise Stopped(number)
+
+
+def _run(command: str, settings: Settings, paths: list[str]) -> None:
+    from bowcli.cli.console import Display
+    from bowcli.pipeline.job import Job
+    from bowcli.pipeline.summary import conclude
+
+    started, display = time.perf_counter(), Display(is_quiet=settings[Output].quiet)
+    try:
+        job = Job(settings, paths, display.progress, display.table)
+        with display, job.running():
+            import_module(f"bowcli.pipeline.commands.{command}").run(job)
+        conclude(job)
+        job.report.facts["time"] = f"{time.perf_counter() - started:.2f} s"
+        display.summary(job.report)
+    except BrokenPipeError:
+        pass  # the reader has all that it wants
+    except MemoryError as error:
+        raise DataError("Out of memory.\nSet --memory below what the system allows.") from error
+    except OSError as error:
+        raise DataError(f"{error.filename or command}: {error.strerror or error}.") from error

@@ -1,0 +1,47 @@
+"""Collects records that the main process parses one by one into pieces for the workers."""
+
+from collections.abc import Iterator
+
+from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Reading
+from bowcli.corpus.records import Record, Records, add_records
+from bowcli.model import Batch
+
+
+class Gatherer:
+    def __init__(self, origin: Origin, reading: Reading) -> None:
+        self._origin, self._reading = origin, reading
+        self._start()
+
+    def _start(self) -> None:
+        self.batch, self._size = Batch(), 0
+        self._records: list[Record] = []
+        self._numbers: list[int] = []
+        self._written: list[str] = []
+
+    def add(self, record: Record, number: int, written: str) -> bool:
+        """Says whether the piece is full."""
+        self._records.append(record)
+        self._numbers.append(number)
+        self._written.append(written)
+        self._size += len(written) + BYTES_A_DOCUMENT
+        return self._size >= self._reading.batch_bytes
+
+    def flush(self) -> Iterator[Parsed]:
+        found = Records(self._origin, self._records, self._numbers, self._record)
+        add_records(found, self._reading, self.batch)
+        yield Parsed(self.batch, self._size)
+        self._start()
+
+    def _record(self, index: int) -> bytes:
+        return self._written[index].removesuffix("\n").encode()
+
+    def checked(self, text: str, line: int) -> str | None:
+        """A record's text, read with `surrogateescape`, once its size and bytes have passed."""
+        reading, name = self._reading, self._origin.name
+        if text.isascii() and len(text) <= reading.limit:
+            return text
+        data = text.encode("utf-8", "surrogateescape")
+        if len(data) <= reading.limit:
+            return reading.decode(data, self.batch, name, line)
+        reading.reject_large(self.batch, f"{name}:{line}")
+        return None

@@ -1,0 +1,153 @@
+"""A run's inputs: which format each has, and the pieces that they make."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+
+from bowcli.corpus import plain
+from bowcli.corpus.admission import is_admitted
+from bowcli.corpus.jsonl import json_lines
+from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
+from bowcli.corpus.source import Source
+from bowcli.formats.signatures import HEAD, is_matrix, own_output
+from bowcli.model import Batch
+from bowcli.report import counted
+
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+EXTENSIONS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".parquet": "parquet",
+}
+TITLES = {
+    "file": "text",
+    "line": "one document a line",
+    "paragraph": "one document a paragraph",
+    "jsonl": "JSONL",
+    "json": "JSON",
+    "csv": "CSV",
+    "tsv": "TSV",
+    "parquet": "Parquet",
+}
+USUAL_COMPRESSION = 3
+
+
+class Inputs:
+    def __init__(
+        self, name: str, files: Sequence[Origin], reading: Reading, new_path: Callable[[], str]
+    ) -> None:
+        self.name, self.files, self.reading, self._new_path = name, files, reading, new_path
+        self.header = b""  # of the first table
+        self.is_paused = False  # whether a pipe fell silent after the last piece
+        self._formats: Counter[str] = Counter()
+
+    @cached_property
+    def size(self) -> int | None:
+        """About the sum of the pieces' sizes; None if there is a pipe."""
+        total = 0
+        for origin in self.files:
+            if origin.size is None:
+                return None
+            total += origin.size * (USUAL_COMPRESSION if _is_packed(origin) else 1)
+        return total + plain.FILE_WEIGHT * len(self.files)
+
+    @cached_property
+    def _only(self) -> Source | None:
+        """A lone input is opened early, to see whether it is text at all."""
+        is_lone = len(self.files) == 1 and self.files[0].is_named
+        return Source(self.files[0], self.reading) if is_lone else None
+
+    def saved_kind(self) -> str | None:
+        """ "matrix" or "vocabulary", if the input is one."""
+        if self._only is None:
+            return None
+        if is_matrix(self._only.head, self._only.origin.name):
+            return "matrix"
+        return "vocabulary" if own_output(self._only.text_head()) == "vocabulary" else None
+
+    def saved_path(self) -> str:
+        assert self._only is not None
+        with closing(self._only):
+            return self._only.seekable(self._new_path)
+
+    def describe(self) -> str:
+        if len(self.files) == 1 and self._formats:
+            return f"{self.files[0].name}, as {TITLES[next(iter(self._formats))]}"
+        kinds = self._formats.items()
+        return ", ".join(f"{counted(n, 'file|s')} as {TITLES[format]}" for format, n in kinds)
+
+    def pieces(self) -> Iterator[Piece]:
+        folder = os.getcwd()
+        for origin in self.files:
+            format = self._stated_format(origin)
+            if format == "file" and origin.size is not None and not _is_packed(origin):
+                self._formats[format] += 1
+                yield plain.TextFile(origin, folder)
+                continue
+            with closing(self._only or Source(origin, self.reading)) as source:
+                for piece in self._read(source, format):
+                    self.is_paused = source.is_paused
+                    yield piece
+                self.header = self.header or source.header
+
+    def _stated_format(self, origin: Origin) -> str | None:
+        """What the options or the name say; None for a pipe that has to be looked at."""
+        settings = self.reading.input
+        if settings.input_format:
+            as_text = {"text": settings.split or "file", "lines": "line"}
+            return as_text.get(settings.input_format, settings.input_format)
+        name = origin.name.lower()
+        name = name.rpartition(".")[0] if name.endswith(COMPRESSIONS) else name
+        by_name = EXTENSIONS.get(name[name.rfind(".") :])
+        return by_name or settings.split or (None if origin.size is None else "file")
+
+    def _read(self, source: Source, format: str | None) -> Iterator[Piece]:
+        origin, reading = source.origin, self.reading
+        if format == "parquet" or (format is None and source.head.startswith(b"PAR1\x15")):
+            from bowcli.corpus.parquet import parquet
+
+            self._formats["parquet"] += 1
+            return parquet(source.seekable(self._new_path), origin, reading)
+        head, refused = source.text_head(), Batch()
+        if not is_admitted(origin, source.head, head, reading, refused):
+            return iter([Parsed(refused, 0)])
+        if format in (None, "json", "jsonl"):
+            format = _json_form(head, format)
+        self._formats[format] += 1
+        if format in ("csv", "tsv"):
+            from bowcli.corpus.delimited import delimited
+
+            return delimited(source, reading, is_tsv=format == "tsv")
+        if format == "json":
+            from bowcli.corpus.json_values import json_values
+
+            return json_values(source, reading)
+        readers = {"file": plain.whole, "line": plain.lines, "paragraph": plain.paragraphs}
+        return readers.get(format, json_lines)(source, reading)
+
+
+def _is_packed(origin: Origin) -> bool:
+    return origin.name.lower().endswith(COMPRESSIONS)
+
+
+def _json_form(head: bytes, stated: str | None) -> str:
+    """JSON Lines, other JSON or, where nothing was stated, lines of text."""
+    if re.match(rb'\s*(\[\s*\{\s*["}]|\{[ \t\r]*\n|\{\r)', head):
+        return "json"
+    if stated == "json" and not _is_whole_object(head.lstrip().splitlines()[:1]):
+        return "json"
+    return "jsonl" if stated or re.match(rb"""\s*\{\s*["'}]""", head[:HEAD]) else "line"
+
+
+def _is_whole_object(lines: list[bytes]) -> bool:
+    try:
+        return all(isinstance(json.loads(line.decode(errors="replace")), dict) for line in lines)
+    except (ValueError, RecursionError):
+        return False

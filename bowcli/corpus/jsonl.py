@@ -1,0 +1,97 @@
+"""JSON Lines. A block is decoded in one call; only if that fails is it read line by line."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, TypedDict
+
+import msgspec
+
+from bowcli.corpus.blocks import Lines, blocks, line_pieces
+from bowcli.corpus.reading import Piece, Reading
+from bowcli.corpus.records import Record, Records, add_records, wanted_keys
+from bowcli.corpus.source import Source
+from bowcli.formats.text import is_utf8
+from bowcli.model import Batch
+from bowcli.settings.shared import Input
+
+TOO_DEEP = "the JSON is nested too deeply"
+
+
+def json_lines(source: Source, reading: Reading) -> Iterator[Piece]:
+    return line_pieces(source, blocks(source, reading), _parse)
+
+
+@cache
+def _decoder(settings: Input) -> msgspec.json.Decoder[Any]:
+    """Builds only the fields that are wanted."""
+    fields = dict.fromkeys(wanted_keys(settings), Any)
+    return msgspec.json.Decoder(TypedDict("Wanted", fields, total=False))  # type: ignore[operator]
+
+
+def _parse(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
+    records = _decode_whole(data, reading)
+    if records is None or len(records) != piece.lines:
+        found = _decode_each(data, piece, reading, batch)
+    else:
+        lines = cache(data.splitlines)
+        numbers = range(piece.line, piece.line + piece.lines)
+        found = Records(piece.origin, records, numbers, lambda index: lines()[index])
+    add_records(found, reading, batch)
+
+
+def _decode_whole(data: bytes, reading: Reading) -> list[Record] | None:
+    if len(data) > reading.limit or not is_utf8(data):
+        return None
+    try:
+        return _decoder(reading.input).decode_lines(data)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> Records:
+    records, numbers, lines = [], [], []
+    decode, name = _decoder(reading.input).decode, piece.origin.name
+    for number, line in enumerate(data.split(b"\n"), piece.line):
+        if len(line) > reading.limit:
+            reading.reject_large(batch, f"{name}:{number}")
+            continue
+        text = reading.decode(line, batch, name, number)
+        if not text or not (text := text.lstrip("\ufeff \t")):  # joined files keep their marks
+            continue
+        try:
+            record = decode(text)
+        except (msgspec.DecodeError, RecursionError):
+            record = _decode_leniently(text, f"{name}:{number}", reading, batch)
+        if record is not None:
+            records.append(record)
+            numbers.append(number)
+            lines.append(line)
+    return Records(piece.origin, records, numbers, lambda i: lines[i].removeprefix(b"\xef\xbb\xbf"))
+
+
+def _decode_leniently(text: str, place: str, reading: Reading, batch: Batch) -> Record | None:
+    """Python writes NaN and lone surrogates, which strict JSON does not have."""
+    try:
+        return as_record(json.loads(text), text, place, reading, batch)
+    except json.JSONDecodeError as error:
+        cause = f"malformed JSON at column {error.colno}: {error.msg.removesuffix(' at').lower()}"
+    except RecursionError:
+        cause = TOO_DEEP
+    except ValueError:
+        cause = "the JSON has a number that is too long"
+    reading.reject(batch, place, cause, "Mend the line, give another --input-format")
+    return None
+
+
+def as_record(value: Any, text: str, place: str, reading: Reading, batch: Batch) -> Record | None:
+    """The value that `text` gave, if it is an object, with lone surrogates replaced."""
+    if not isinstance(value, dict):
+        reading.reject(batch, place, 'a record must be a JSON object, as in {"text": "..."}')
+        return None
+    record: Record = value
+    if "\\ud" in text or "\\uD" in text:
+        spelled = json.dumps(value, ensure_ascii=False)
+        record = json.loads(re.sub("[\ud800-\udfff]", "\ufffd", spelled))
+    return record

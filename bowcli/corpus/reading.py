@@ -1,0 +1,91 @@
+"""What every reader shares: the settings, the unit of work, and what to do on a bad document."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from msgspec import Struct
+
+from bowcli.errors import DataError
+from bowcli.model import Batch
+from bowcli.report import Event
+from bowcli.settings.shared import Input
+from bowcli.settings.values import format_size
+
+BYTES_A_DOCUMENT = 40  # what an empty document weighs in a batch: its id and its row
+
+
+class Origin(Struct, frozen=True, gc=False):
+    """One input file or pipe."""
+
+    path: str
+    name: str  # the path as valid text
+    size: int | None  # None for a pipe
+    label: str | None = None
+    is_named: bool = True  # as opposed to found in a folder
+
+
+class Reading(Struct):
+    input: Input
+    batch_bytes: int
+    affordable: int  # the largest document that fits the memory budget
+    keeps_records: bool = False
+
+    @property
+    def limit(self) -> int:
+        return min(self.input.max_document_size, self.affordable)
+
+    def reject(self, batch: Batch, place: str, cause: str, cure: str = "") -> None:
+        """Stops the run, or notes that a document is skipped."""
+        if self.input.on_error != "skip":
+            cure = f"{cure}, or skip it" if cure else "Skip it"
+            raise DataError(f"{place}: {cause}.\n{cure} with --on-error skip.")
+        batch.tally.add(Event.SKIPPED, 1, f"{place} ({cause})")
+
+    def reject_large(self, batch: Batch, place: str) -> None:
+        option = "--memory" if self.limit < self.input.max_document_size else "--max-document-size"
+        cause = f"the document is larger than the {format_size(self.limit)} that {option} allows"
+        self.reject(batch, place, cause, f"Raise {option}, cut it up with --split")
+
+    def decode(self, data: bytes, batch: Batch, name: str, line: int) -> str | None:
+        """The text of a document that starts at `line`, or None if it is skipped."""
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            place = f"{name}:{line + data.count(10, 0, error.start)}"
+        if self.input.on_error == "replace":
+            batch.tally.add(Event.REPLACED, 1, place)
+            return data.decode(errors="replace")
+        cure = "Name its --encoding (such as cp1252), keep it with --on-error replace"
+        self.reject(batch, place, f"a byte is not valid {self.input.encoding}", cure)
+        return None
+
+
+class Piece(Protocol):
+    """Whole documents, or where to find them. It can be sent to another process."""
+
+    @property
+    def size(self) -> int: ...
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        """Adds its documents to the batch, and gives their size."""
+
+
+class Parsed(Struct):
+    """Documents of a format that only one process can cut apart."""
+
+    batch: Batch
+    size: int
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        batch.extend(self.batch)
+        return self.size
+
+
+def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
+    batch, size = Batch(), 0
+    for piece in pieces:
+        size += piece.read(reading, batch)
+        if size + BYTES_A_DOCUMENT * len(batch.texts) >= reading.batch_bytes * 3 / 4:
+            yield batch
+            batch, size = Batch(), 0
+    yield batch

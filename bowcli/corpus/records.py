@@ -1,0 +1,149 @@
+"""Takes the text, id and label from records, whichever format they came in."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+from unicodedata import normalize
+
+from msgspec import Struct
+
+from bowcli.corpus.reading import Origin, Reading
+from bowcli.errors import DataError
+from bowcli.model import Batch
+from bowcli.report import Event
+from bowcli.settings.shared import Input
+
+ABSENT: Any = ...
+Record = dict[str, Any]
+
+
+class Records(Struct):
+    origin: Origin
+    records: list[Record]  # they need hold only the `wanted_keys`
+    numbers: Sequence[int]  # each one's line, or its place in a file that has no lines
+    written: Callable[[int], bytes]  # a record as the file has it, or else as JSON
+
+    def place(self, index: int) -> str:
+        return f"{self.origin.name}:{self.numbers[index]}"
+
+
+def wanted_keys(settings: Input) -> list[str]:
+    fields = [*settings.text_field, settings.id_field, settings.label_field]
+    return list(dict.fromkeys([*fields, *(field.partition(".")[0] for field in fields)]))
+
+
+def find_columns(header: Sequence[str], settings: Input, name: str) -> dict[str, int]:
+    """Each wanted key's column in a table, whatever the letter case and spacing of its name."""
+    columns = {}
+    for key in wanted_keys(settings):
+        alike = [i for i, cell in enumerate(header) if _plain(cell) == _plain(key)]
+        found = [i for i in alike if header[i] == key] or alike
+        if len(found) > 1:
+            raise DataError(f"{name}: {len(found)} columns are named '{key}'.\nRename all but one.")
+        if found:
+            columns[key] = found[0]
+    return columns
+
+
+def _plain(name: str) -> str:
+    return normalize("NFKC", " ".join(name.split()).casefold())
+
+
+def add_records(found: Records, reading: Reading, batch: Batch) -> None:
+    settings, records = reading.input, found.records
+    columns = [_column(records, field) for field in settings.text_field]
+    texts, kept = columns[0], range(len(records))
+    if len(columns) > 1 or not _all_text(texts):
+        texts = [
+            _text(cells, found, i, reading, batch)
+            for i, cells in enumerate(zip(*columns, strict=True))
+        ]
+        kept = [index for index, text in enumerate(texts) if text is not None]  # type: ignore[assignment]
+        texts, records = [texts[i] for i in kept], [records[i] for i in kept]
+    ids, labels = _names(records, settings.id_field), _names(records, settings.label_field)
+    batch.tally.add(Event.ID, any(ids))
+    batch.tally.add(Event.LABEL, any(labels))
+    batch.texts += texts
+    batch.ids += (
+        ids if all(ids) else [id or found.place(i) for id, i in zip(ids, kept, strict=True)]
+    )
+    batch.labels += [found.origin.label] * len(texts) if settings.label_from else labels
+    if reading.keeps_records:
+        batch.records += map(found.written, kept)
+
+
+def missing_text(settings: Input, present: Sequence[str]) -> tuple[str, str]:
+    """The cause and the cure."""
+    wanted = " or ".join(f"'{field}'" for field in settings.text_field)
+    listed = ", ".join(name[:40] for name in present[:20]) + ", ..." * (len(present) > 20)
+    return f"no field {wanted}; the fields are: {listed or 'none'}", "Name one with --text-field"
+
+
+def _all_text(values: list[Any]) -> bool:
+    return set(map(type, values)) <= {str}
+
+
+def _column(records: list[Record], field: str) -> list[Any]:
+    if "." not in field:
+        return [record.get(field, ABSENT) for record in records]
+    path = field.split(".")
+    return [record[field] if field in record else _reach(record, path) for record in records]
+
+
+def _reach(value: Any, path: list[str]) -> Any:
+    """A number picks from a list; any other step is taken in each of its items."""
+    if not path or value is None:
+        return value
+    if isinstance(value, dict):
+        return _reach(value.get(path[0], ABSENT), path[1:])
+    if not isinstance(value, list):
+        return ABSENT
+    if path[0].isdecimal():
+        return _reach(value[int(path[0])], path[1:]) if int(path[0]) < len(value) else ABSENT
+    found = [inner for item in value if (inner := _reach(item, path)) is not ABSENT]
+    return found if found or not value else ABSENT
+
+
+def _text(
+    cells: Sequence[Any], found: Records, index: int, reading: Reading, batch: Batch
+) -> str | None:
+    pieces, todo = [], [cell for cell in reversed(cells) if cell is not ABSENT]
+    if not todo:
+        fields = list(json.loads(found.written(index).decode(errors="replace")))
+        reading.reject(batch, found.place(index), *missing_text(reading.input, fields))
+        return None
+    while todo:
+        value = todo.pop()
+        if isinstance(value, list):
+            todo += reversed(value)
+        elif isinstance(value, dict):
+            cause = f"the text field holds an object with the fields: {', '.join(list(value)[:20])}"
+            reading.reject(batch, found.place(index), cause, "Reach inside with --text-field a.b")
+            return None
+        elif piece := _name(value):
+            pieces.append(piece)
+    return "\n".join(pieces)
+
+
+def _names(records: list[Record], field: str) -> list[Any]:
+    values = _column(records, field)
+    kinds = set(map(type, values))
+    if kinds == {type(ABSENT)}:
+        return [None] * len(values)
+    if kinds == {int}:
+        return list(map(str, values))
+    return values if kinds == {str} and all(values) else list(map(_name, values))
+
+
+def _name(value: Any) -> str | None:
+    """A value as text. pandas writes a missing one as NaN, and then 7 as 7.0."""
+    if isinstance(value, str):
+        return value or None
+    if value is None or value is ABSENT or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)

@@ -1,0 +1,118 @@
+"""One input as bytes, decompressed, and as UTF-8 with plain line ends. It is read once."""
+
+import os
+import select
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import BufferedReader
+from itertools import chain
+from typing import IO
+
+from bowcli.corpus.reading import Origin, Reading
+from bowcli.errors import DataError
+from bowcli.formats.signatures import HEAD
+from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
+
+COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd")
+PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
+
+
+class Source:
+    def __init__(self, origin: Origin, reading: Reading) -> None:
+        self.origin, self._encoding = origin, reading.input.encoding
+        self._chunk_size = reading.batch_bytes
+        self.is_paused = False  # whether the last chunk was cut short by a silent pipe
+        self.header = b""  # of a table, once its reader has found it
+        is_stdin = origin.path == "-"
+        try:
+            self._file = open(0 if is_stdin else origin.path, "rb", closefd=not is_stdin)  # noqa: SIM115
+            self._plain = _decompressed(self._file)
+        except OSError as error:
+            raise unreadable(origin.path, error) from error
+        self.is_compressed = self._plain is not self._file
+        if origin.size is None:
+            _widen_pipe(self._file.fileno())
+        self.head = self._read(max(self._chunk_size, HEAD))
+        self._is_utf8 = self._encoding == "utf-8" and not self.head.startswith(MARKS)
+        # Whether `text` has so far given the file's own bytes, which others can then read there.
+        self.is_verbatim = self._is_utf8 and origin.size is not None and not self.is_compressed
+
+    def close(self) -> None:
+        self._plain.close()
+        self._file.close()
+
+    def chunks(self) -> Iterator[bytes]:
+        return chain([self.head], iter(lambda: self._read(self._chunk_size), b""))
+
+    def text_head(self) -> bytes:
+        return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head[:HEAD]])))
+
+    def text(self) -> Iterator[bytes]:
+        after_return = False
+        for chunk in self.chunks() if self._is_utf8 else self._recoded(self.chunks()):
+            if after_return:  # a CR LF may have been cut in two
+                chunk = chunk.removeprefix(b"\n")
+            after_return = chunk.endswith(b"\r")
+            lines = with_unix_lines(chunk)
+            self.is_verbatim &= lines is chunk
+            yield lines
+
+    def seekable(self, new_path: Callable[[], str]) -> str:
+        """The path of these bytes as a plain file, for the formats that are read from the end."""
+        if self.origin.size is not None and not self.is_compressed:
+            return self.origin.path
+        with open(path := new_path(), "wb") as copy:
+            copy.writelines(self.chunks())
+        return path
+
+    def _recoded(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        try:
+            yield from as_utf8(chunks, self._encoding)
+        except UnicodeError as error:
+            raise DataError(
+                f"{self.origin.name}: not {self._encoding}: {error}.\n"
+                "Name its --encoding exactly, such as utf-16-le."
+            ) from error
+
+    def _read(self, size: int) -> bytes:
+        try:
+            if self.origin.size is None and not self.is_compressed and os.name == "posix":
+                return self._read_until_silence(size)
+            return self._plain.read(size)
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            if isinstance(error, OSError) and error.errno:
+                raise unreadable(self.origin.path, error) from error
+            cause = f"the compressed data is truncated or damaged ({error})"
+            raise DataError(f"{self.origin.name}: {cause}.\nFetch or make it again.") from error
+
+    def _read_until_silence(self, size: int) -> bytes:
+        pieces, self.is_paused = [], False
+        while size > 0 and (piece := self._file.read1(size)):
+            pieces.append(piece)
+            size -= len(piece)
+            if size > 0 and b"\n" in piece and _stays_silent(self._file):
+                self.is_paused = True
+                break
+        return b"".join(pieces)
+
+
+def _decompressed(file: BufferedReader) -> IO[bytes]:
+    if not file.peek(4).startswith(COMPRESSED):
+        return file
+    from xopen import xopen  # its import would add a tenth to a small run
+
+    return xopen(file, "rb", threads=0)
+
+
+def _stays_silent(pipe: IO[bytes]) -> bool:
+    return not select.select([pipe], [], [], PATIENCE)[0]
+
+
+def _widen_pipe(descriptor: int) -> None:
+    """Lets the writer run ahead while this process is busy, where the system allows it."""
+    with suppress(ImportError, AttributeError, OSError):
+        import fcntl
+
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)

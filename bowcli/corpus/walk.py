@@ -1,0 +1,124 @@
+"""Finds the files that the inputs name."""
+
+import os
+import stat
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from bowcli.corpus.reading import Origin
+from bowcli.errors import DataError, UsageError
+from bowcli.formats.staging import Identity
+from bowcli.formats.text import MARKS, decode_file, unreadable
+from bowcli.report import Event, Tally
+from bowcli.settings.shared import Input
+from bowcli.settings.values import text
+
+STANDARD_INPUT = "(standard input)"
+
+
+def listed_paths(data: bytes, path: str, *, null: bool) -> list[str]:
+    """The inputs of --files-from."""
+    if data.startswith(MARKS):
+        data = decode_file(data, path).encode()
+    if not null and b"\0" in data:
+        raise DataError(f"{text(path)}: its names end with zero bytes.\nAdd -0.")
+    return [os.fsdecode(n) for n in (data.split(b"\0") if null else data.splitlines()) if n]
+
+
+class Walk:
+    """`ignored` are the run's own files, such as its configuration, where a folder holds them."""
+
+    def __init__(self, settings: Input, ignored: Collection[Identity | None], tally: Tally) -> None:
+        self._label_from, self._ignored, self._tally = settings.label_from, ignored, tally
+        self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
+        self.files: list[Origin] = []
+        self.folders: list[str] = []
+        self.by_identity: dict[Identity, Origin] = {}
+
+    def add(self, path: str) -> None:
+        try:
+            status = os.stat(0 if path == "-" else path)
+            if stat.S_ISDIR(status.st_mode):
+                self._add_folder(path, status)
+            else:
+                folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
+                self._add_file(path, status, folder, is_named=True)
+        except OSError as error:
+            raise unreadable(error.filename or path, error) from error
+
+    def _add_folder(self, root: str, status: os.stat_result) -> None:
+        visited = {(status.st_dev, status.st_ino)}
+        stack = [("", self._entries(root))]  # not recursion: a tree can be deeper than Python goes
+        while stack:
+            above, entries = stack[-1]
+            for entry in entries:
+                relative = above + entry.name
+                if (found := self._status(entry, relative)) is None:
+                    continue
+                if not stat.S_ISDIR(found.st_mode):
+                    self._add_file(entry.path, found, above.partition("/")[0], is_named=False)
+                elif (found.st_dev, found.st_ino) in visited:
+                    self._tally.add(Event.REVISITED, 1, text(entry.path))
+                else:
+                    visited.add((found.st_dev, found.st_ino))
+                    stack.append((relative + "/", self._entries(entry.path)))
+                    break
+            else:
+                stack.pop()
+
+    def _entries(self, folder: str) -> Iterator[os.DirEntry[str]]:
+        self.folders.append(folder)
+        with os.scandir(folder) as entries:
+            return iter(sorted(entries, key=lambda entry: os.fsencode(entry.name)))
+
+    def _status(self, entry: os.DirEntry[str], relative: str) -> os.stat_result | None:
+        """None for what is passed over."""
+        if entry.name.startswith("."):
+            self._tally.add(Event.HIDDEN, not entry.name.startswith(".bowcli-"))
+            return None
+        try:
+            status = entry.stat()
+        except OSError:
+            if not entry.is_symlink():
+                raise
+            status = entry.stat(follow_symlinks=False)
+        if (reason := self._reason_to_pass(status, relative)) is not None:
+            named = [text(entry.path)] if reason in (Event.UNLABELLED, Event.SPECIAL) else []
+            self._tally.add(reason, 1, *named)
+            return None
+        return status
+
+    def _reason_to_pass(self, status: os.stat_result, relative: str) -> Event | None:
+        is_folder = stat.S_ISDIR(status.st_mode)
+        if self._is_excluded and self._is_excluded(text(relative) + "/" * is_folder):
+            return Event.EXCLUDED
+        if is_folder:
+            return None
+        if self._is_included and not self._is_included(text(relative)):
+            return Event.EXCLUDED
+        if not stat.S_ISREG(status.st_mode):
+            return Event.SPECIAL
+        if (status.st_dev, status.st_ino) in self._ignored:
+            return Event.OWN
+        return Event.UNLABELLED if self._label_from == "folder" and "/" not in relative else None
+
+    def _add_file(self, path: str, status: os.stat_result, folder: str, *, is_named: bool) -> None:
+        label = None
+        if self._label_from and path != "-":
+            label = text(folder if self._label_from == "folder" else os.path.basename(path))
+        # Another process could not open these by name.
+        is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
+        size = status.st_size if is_shared and path != "-" else None
+        name = STANDARD_INPUT if path == "-" else text(path)
+        self.files.append(Origin(path, name, size, label, is_named))
+        self.by_identity[status.st_dev, status.st_ino] = self.files[-1]
+
+
+def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:
+    if not patterns:
+        return None
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(map(text, patterns)).match_file
+    except ValueError as error:
+        raise UsageError(f"--include or --exclude: {error}.") from error

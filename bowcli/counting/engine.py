@@ -1,0 +1,115 @@
+"""The map step: turns batches of documents into parts, each within a bound on memory."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bowcli.analysis.markup import without_markup
+from bowcli.analysis.rules import rule_for
+from bowcli.arrays.segments import narrowed, owners, stable_order
+from bowcli.arrays.shelf import Shelf
+from bowcli.counting.characters import CharacterScanner
+from bowcli.counting.columns import FixedColumns, Placement, count_placed
+from bowcli.counting.ngrams import NGrams
+from bowcli.counting.parts import Part, Statistics, StoredTerms
+from bowcli.counting.streams import Scanner, Stream
+from bowcli.counting.words import WordScanner
+from bowcli.model import Batch, Documents, Rows
+from bowcli.report import Event, Tally
+from bowcli.settings.shared import Analysis
+
+Pending = deque[tuple[Documents, list[Stream]]]
+"""Batches whose terms have ids but no columns yet."""
+
+
+class Engine(Struct):
+    analysis: Analysis
+    room: int  # bytes that a part may take while it is open
+    columns: FixedColumns | None = None
+    ordered: bool = False  # give each document's terms in order, in place of their counts
+    keeps_rows: bool = True
+
+    def parts(self, batches: Iterable[Batch], shelf: Shelf, tally: Tally) -> Iterator[Part]:
+        for scanner, documents in self._scanned(batches):
+            units, streams = scanner.finish(tally)
+            while documents:
+                ngrams, pending, held = NGrams(units, self.analysis), Pending(), 0
+                for stream in streams:
+                    pending.append((documents.popleft(), ngrams.add(stream)))
+                    held += sum(grams.ids.nbytes for grams in pending[-1][1])
+                    if held + ngrams.memory > self.room * 2 / 3:
+                        break
+                yield self._close(ngrams, pending, shelf, tally)
+
+    def _scanned(self, batches: Iterable[Batch]) -> Iterator[tuple[Scanner, deque[Documents]]]:
+        # N-grams take their share of the room only once the units are known.
+        room = self.room / (1 if self.analysis.ngrams == (1, 1) else 2)
+        scanner, documents, held = self._new_scanner(), deque[Documents](), 0
+        for batch in batches:
+            scanner.add(without_markup(batch.texts, self.analysis))
+            documents.append(Documents.of(batch))
+            held += len(documents[-1].ids_json)
+            if held + scanner.memory > room:
+                yield scanner, documents
+                scanner, documents, held = self._new_scanner(), deque(), 0
+        if documents:
+            yield scanner, documents
+
+    def _new_scanner(self) -> Scanner:
+        if self.analysis.analyzer == "word":
+            return WordScanner(rule_for(self.analysis))
+        return CharacterScanner(self.analysis)
+
+    def _close(self, ngrams: NGrams, pending: Pending, shelf: Shelf, tally: Tally) -> Part:
+        terms, places = ngrams.terms()
+        # Some terms were only ever dropped or part of a longer one, or belong to the next part.
+        used = np.zeros(len(terms), bool)
+        for order, place in enumerate(places):
+            seen = np.zeros(len(place), bool)
+            for _, grams in pending:
+                seen[grams[order].ids] = True
+            used[place[seen]] = True
+        terms = terms[np.flatnonzero(used)]
+        places = [(np.cumsum(used, dtype=np.int32) - 1)[place] for place in places]
+        own = Placement(np.arange(len(terms), dtype=np.int32), len(terms))
+        placement = self.columns.place(terms) if self.columns else own
+        placements = [placement[place] if len(terms) else placement for place in places]
+        statistics = Statistics(0 if self.columns else len(terms))
+        blocks, documents, words = [], 0, 0
+        while pending:
+            rows = self._rows(*pending.popleft(), placements, tally)
+            documents, words = documents + len(rows.sizes), words + int(rows.lengths.sum())
+            if not self.columns:
+                statistics.add(rows)
+            if self.keeps_rows:
+                blocks.append(_compact(rows).onto(shelf))
+        if self.columns:
+            return Part(blocks, None, documents, words)
+        stored = StoredTerms.of(terms, statistics.frequency, statistics.count, shelf)
+        return Part(blocks, stored, documents, words)
+
+    def _rows(
+        self, documents: Documents, grams: list[Stream], placements: list[Placement], tally: Tally
+    ) -> Rows:
+        lengths = np.sum([stream.sizes for stream in grams], axis=0)
+        tally.add(Event.TERM, lengths.sum())
+        tally.add(Event.EMPTY, np.count_nonzero(lengths == 0))
+        if not self.ordered:
+            sizes, columns, counts = count_placed(grams, placements)
+            if self.columns and placements[0].signs is None:
+                tally.add(Event.UNKNOWN, lengths.sum() - counts.sum())
+            return Rows(sizes, columns, counts, lengths, documents)
+        placed = [s.through(p.columns).ids for s, p in zip(grams, placements, strict=True)]
+        order = stable_order(np.concatenate([owners(stream.sizes) for stream in grams]))
+        columns = np.concatenate(placed)[order]
+        return Rows(lengths, columns, np.ones(len(columns), np.uint8), lengths, documents)
+
+
+def _compact(rows: Rows) -> Rows:
+    is_signed = rows.values.min(initial=0) < 0
+    return replace(
+        rows, values=rows.values.astype(np.int32) if is_signed else narrowed(rows.values)
+    )

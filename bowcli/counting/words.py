@@ -1,0 +1,134 @@
+"""The front end for words. Arrays remember the analysis of each distinct chunk and word."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.analysis import filters
+from bowcli.analysis.rules import Rule
+from bowcli.arrays.ordering import distinct
+from bowcli.arrays.segments import Array, count_within, offsets, portions, spread
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.tables import StringTable
+from bowcli.counting.phrases import PhraseFinder
+from bowcli.counting.streams import GAP, Stream
+from bowcli.report import Event, Tally
+from bowcli.settings.shared import Analysis
+
+RULE_BYTES = 1 << 18  # of chunks given to the word rule at a time
+# Measured peaks while a part closes, which decide when it must.
+BYTES_A_CHUNK = 130
+BYTES_A_CHUNK_BYTE = 6
+
+
+class WordScanner:
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._chunks = StringTable()
+        self._streams: deque[Stream] = deque()
+        self._stream_bytes = 0
+
+    @property
+    def memory(self) -> int:
+        table = self._chunks.size * BYTES_A_CHUNK + self._chunks.text_size * BYTES_A_CHUNK_BYTE
+        return table + self._stream_bytes
+
+    def add(self, texts: list[str]) -> None:
+        chunks, sizes = self._rule.chunks(texts)
+        self._streams.append(Stream(self._chunks.ids(chunks), sizes))
+        self._stream_bytes += 4 * len(chunks) + sizes.nbytes
+
+    def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
+        chunks = self._chunks.strings()
+        del self._chunks
+        words, expansion = _analyse(chunks, self._rule)
+        phrases = PhraseFinder(self._rule.analysis.phrases, words)
+        fates = _Fates(words, phrases.terms, self._rule.analysis)
+
+        def streams() -> Iterator[Stream]:
+            while self._streams:
+                stream = expansion.apply(self._streams.popleft())
+                tally.add(Event.WORD, np.count_nonzero(stream.ids))
+                yield fates.apply(phrases.apply(stream), tally)
+
+        return fates.units, streams()
+
+
+class _Expansion(Struct):
+    """Each chunk's words."""
+
+    only_word: Array  # for each chunk its word, or ~place if it is one of the chunks below
+    sizes: Array  # words in each chunk that has none or several
+    firsts: Array  # where they start in `words`
+    words: Array
+
+    def apply(self, chunks: Stream) -> Stream:
+        stream = chunks.through(self.only_word)
+        odd = np.flatnonzero(stream.ids < 0)
+        if not len(odd):
+            return stream
+        which = ~stream.ids[odd]
+        sizes = self.sizes[which]
+        inner = self.words[spread(self.firsts[which], sizes)]
+        added = offsets(sizes - 1)  # how far the ids after each odd chunk move
+        is_inner = np.zeros(len(stream.ids) + added[-1], bool)
+        places = spread(odd + added[:-1], sizes)
+        is_inner[places] = True
+        ids = np.empty(len(is_inner), np.int32)
+        ids[places], ids[~is_inner] = inner, stream.ids[stream.ids >= 0]
+        growth = np.diff(added[offsets(count_within(odd, stream.sizes))])
+        return Stream(ids, stream.sizes + growth)
+
+
+def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
+    """The chunks' distinct words in order, the empty one first, and each chunk's among them."""
+    is_word = rule.is_word(chunks)
+    is_word[GAP] = True
+    plain, rest = np.flatnonzero(is_word), np.flatnonzero(~is_word)
+    table, others = StringTable(), chunks[rest]
+    found_ids, found_sizes = [rest[:0]], [rest[:0]]
+    for portion in portions(others.lengths, RULE_BYTES):
+        found, sizes = rule.words(others[portion])
+        found_ids.append(table.ids(found))
+        found_sizes.append(sizes)
+    words, places = distinct(Strings.concatenate([chunks[plain], table.strings()]))
+    inner, sizes = places[len(plain) :][np.concatenate(found_ids)], np.concatenate(found_sizes)
+    firsts, single = offsets(sizes)[:-1], sizes == 1
+    only_word = np.empty(len(chunks), np.int32)
+    only_word[plain] = places[: len(plain)]
+    only_word[rest] = ~np.arange(len(rest))
+    only_word[rest[single]] = inner[firsts[single]]
+    return words, _Expansion(only_word, sizes, firsts, inner)
+
+
+class _Fates:
+    """Drops and stems words. Phrases are numbered after the words, and are never stemmed."""
+
+    def __init__(self, words: Strings, phrases: Strings, analysis: Analysis) -> None:
+        self._leaves_gaps = analysis.break_at_punctuation
+        known = Strings.concatenate([words, phrases]) if len(phrases) else words
+        reasons = filters.reasons_to_drop(known, analysis)
+        self._events = list(reasons)
+        # For each word, zero or the number of the reason to drop it, from 1.
+        self._reasons = np.select(list(reasons.values()), range(1, len(reasons) + 1)).astype("u1")
+        self._reasons[GAP] = 0
+        self.units, self._units_of = known, None
+        if analysis.stem or len(phrases):
+            kept = Strings(words.buffer, words.starts, words.lengths.copy())
+            kept.lengths[self._reasons[: len(words)] > 0] = 0
+            stems = filters.stems(kept, analysis.stem) if analysis.stem else kept
+            self.units, self._units_of = distinct(Strings.concatenate([stems, phrases]))
+        self._drops_any = self._reasons.any()
+
+    def apply(self, stream: Stream, tally: Tally) -> Stream:
+        if self._drops_any:
+            reasons = self._reasons.take(stream.ids, mode="clip")
+            for number, event in enumerate(self._events, 1):
+                tally.add(event, np.count_nonzero(reasons == number))
+            if self._leaves_gaps:
+                stream = Stream(stream.ids * (reasons == 0), stream.sizes)
+            else:
+                stream = stream.without(reasons > 0)
+        return stream if self._units_of is None else stream.through(self._units_of)

@@ -1,0 +1,60 @@
+"""Users' text as a cell of TSV, CSV or JSON, so that it stays text and stays in its cell."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import msgspec
+import numpy as np
+
+from bowcli.arrays.segments import offsets
+from bowcli.arrays.strings import Strings, join
+
+CONTROL = "\0-\x1f\x7f-\x9f"
+NAMED = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\\": r"\\", '"': r"\""}
+NUMBER = r"[-+]?[0-9]+(\.[0-9]+)?"
+FORMULA_OPENERS = "=+-@\t\r"
+
+
+def visible(match: re.Match[str]) -> str:
+    return NAMED.get(match[0]) or match[0].encode("unicode_escape").decode()
+
+
+def tsv_cell(text: str) -> str:
+    """An opening quote is escaped too, or pandas would read on to the next one."""
+    return re.sub(rf'[{CONTROL}\\]|^"', visible, text)
+
+
+def csv_cell(text: str) -> str:
+    if text.lstrip(" ").startswith(tuple(FORMULA_OPENERS)) and not re.fullmatch(NUMBER, text):
+        text = "'" + text
+    text = re.sub(f"(?![\t\n\r])[{CONTROL}]", visible, text)
+    # Semicolons and tabs separate cells in some spreadsheets, and could start a formula there.
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\n\r]', text) else text
+
+
+class Escaper:
+    """Applies `cell` to the few strings that have one of the `suspect` bytes."""
+
+    def __init__(self, cell: Callable[[str], str], suspect: bytes, quote: bytes = b"") -> None:
+        self._cell, self._quote = cell, quote
+        self._suspect = np.zeros(256, bool)
+        self._suspect[[*range(32), *suspect]] = True
+
+    def __call__(self, texts: Strings | Sequence[str]) -> Strings:
+        if not isinstance(texts, Strings):
+            strings = Strings.of(texts)
+            if len(strings) != len(texts):  # one holds a zero, which Strings cannot
+                return Strings.of([self._cell(text) for text in texts])
+            texts = strings
+        places = np.flatnonzero(self._suspect.take(texts.packed(b"")))
+        odd = np.unique(np.searchsorted(offsets(texts.lengths), places, "right") - 1)
+        plain = join(self._quote, texts, self._quote) if self._quote else texts
+        if not len(odd):
+            return plain
+        return plain.replaced(odd, Strings.of([self._cell(text) for text in texts[odd].tolist()]))
+
+
+# 0xC2 opens the C1 control characters.
+as_tsv = Escaper(tsv_cell, b'\\"\x7f\xc2')
+as_csv = Escaper(csv_cell, b'",;=+-@\x7f\xc2')
+as_json = Escaper(lambda text: msgspec.json.encode(text).decode(), b'\\"', quote=b'"')

@@ -1,0 +1,120 @@
+"""Writes a matrix as text for other programs: JSONL, dense CSV, Matrix Market and SVMlight."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from bowcli.arrays.numbers import number_strings
+from bowcli.arrays.segments import Array, offsets, owners, steps
+from bowcli.arrays.strings import Strings, join, join_each
+from bowcli.arrays.threads import Lazy
+from bowcli.errors import DataError
+from bowcli.formats.escaping import NUMBER, as_csv, as_json
+from bowcli.model import Matrix, Rows, StoredRows, Vocabulary
+
+MOST_CSV_COLUMNS = 100_000
+MOST_CSV_CELLS = 100_000_000
+DENSE_CELLS = 1 << 18  # made at a time
+
+
+def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
+    vocabulary = matrix.vocabulary
+    quoted = as_json(vocabulary.terms)
+
+    def lines(rows: Rows) -> bytes:
+        keys: list[Strings | bytes] = [b'"', vocabulary.names(rows.columns), b'"']
+        if not vocabulary.hashing:
+            keys = [quoted[rows.columns]]
+        terms = join_each([*keys, b":", _values(rows, dtype)], rows.sizes, b",")
+        ids, labels = (
+            Strings.split(msgspec.json.Encoder().encode_lines(names), b"\n")
+            for names in (rows.documents.ids(), rows.documents.labels())
+        )
+        return join(b'{"id":', ids, b',"label":', labels, b',"terms":{', terms, b"}}\n").text()
+
+    return matrix.blocks.map(lines)
+
+
+def check_dense_size(rows: int, width: int) -> None:
+    if width > MOST_CSV_COLUMNS or rows * width > MOST_CSV_CELLS:
+        raise DataError(
+            f"A dense CSV of {width:,} columns would be too large: the limits are "
+            f"{MOST_CSV_COLUMNS:,} columns and {MOST_CSV_CELLS:,} cells.\n"
+            "Write .npz, .mtx or .jsonl, or use fewer columns (--max-features, --features)."
+        )
+
+
+def dense_csv(
+    vocabulary: Vocabulary, blocks: Sequence[StoredRows], dtype: str, *, header: bool
+) -> Iterator[bytes]:
+    """The first columns are named (id) and (label), since "id" and "label" can be terms."""
+    width = vocabulary.width
+    check_dense_size(sum(len(block.sizes) for block in blocks), width)
+    has_labels = any(len(block.labels_json) for block in blocks)
+    if header:
+        names = join(b",", as_csv(vocabulary.names(np.arange(width)))).text()
+        yield b"(id)" + b",(label)" * has_labels + names + b"\n"
+    for rows in map(StoredRows.load, blocks):
+        names_of_rows = as_csv(rows.documents.ids())
+        if has_labels:
+            labels = as_csv([label or "" for label in rows.documents.labels()])
+            names_of_rows = join(names_of_rows, b",", labels)
+        texts = Strings.concatenate([Strings.of(["0"]), _values(rows, dtype)])
+        bounds = offsets(rows.sizes)
+        for step in steps(len(rows.sizes), DENSE_CELLS // width + 1):
+            cells = np.zeros((step.stop - step.start, width), np.int64)  # places in `texts`
+            stored = np.arange(bounds[step.start], bounds[step.stop])
+            cells[owners(rows.sizes[step]), rows.columns[stored]] = stored + 1
+            lines = join_each([texts[cells.ravel()]], np.full(len(cells), width), b",")
+            yield join(names_of_rows[step], b",", lines, b"\n").text()
+
+
+def matrix_market(
+    width: int, blocks: Sequence[StoredRows], dtype: str, threads: int
+) -> Iterator[bytes]:
+    firsts = offsets(np.array([len(block.sizes) for block in blocks])).tolist()
+    field = b"integer" if dtype.startswith("int") else b"real"
+    yield b"%%MatrixMarket matrix coordinate " + field + b" general\n% bowcli\n"
+    yield b"%d %d %d\n" % (firsts[-1], width, sum(len(block.values) for block in blocks))
+
+    def lines(number: int) -> bytes:
+        rows = blocks[number].load()
+        places = number_strings(owners(rows.sizes) + firsts[number] + 1)
+        return join(places, b" ", _from_one(rows.columns), b" ", _values(rows, dtype), b"\n").text()
+
+    yield from Lazy(range(len(blocks)), threads, lines)
+
+
+def class_numbers(blocks: Sequence[StoredRows]) -> dict[str | None, str]:
+    """SVMlight's labels are numbers. Other labels are numbered in order, and none at all is -1."""
+    labels: set[str | None] = set()
+    for block in blocks:
+        labels.update(msgspec.json.decode(block.labels_json.read().tobytes() or b"[null]"))
+    named = sorted(filter(None, labels))
+    if not named:
+        return {None: "0"}
+    if None not in labels and all(re.fullmatch(NUMBER, label) for label in named):
+        return {label: label for label in named}
+    return {None: "-1"} | {label: str(number) for number, label in enumerate(named)}
+
+
+def svmlight(
+    blocks: Sequence[StoredRows], classes: dict[str | None, str], dtype: str, threads: int
+) -> Lazy[bytes]:
+    def lines(block: StoredRows) -> bytes:
+        rows = block.load()
+        labels = Strings.of([classes[label] for label in rows.documents.labels()])
+        cells: list[Strings | bytes] = [b" ", _from_one(rows.columns), b":", _values(rows, dtype)]
+        return join(labels, join_each(cells, rows.sizes, b""), b"\n").text()
+
+    return Lazy(blocks, threads, lines)
+
+
+def _values(rows: Rows, dtype: str) -> Strings:
+    return number_strings(rows.values.astype(dtype, copy=False))
+
+
+def _from_one(columns: Array) -> Strings:
+    return number_strings(columns + 1)

@@ -1,0 +1,152 @@
+"""Writes a matrix as SciPy's .npz, with further members that make it self-contained."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from io import BytesIO
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array
+from bowcli.arrays.shelf import Stored
+from bowcli.formats.versions import VERSION
+from bowcli.model import Hashing, Kind, Matrix, Origin, Search, StoredRows, Weighting
+from bowcli.settings.shared import Analysis
+
+FORMAT = "bowcli.matrix"
+LARGEST_INT32 = (1 << 31) - 1
+
+
+class Description(Struct, kw_only=True):
+    """The member `bowcli.json`."""
+
+    format: str
+    version: int
+    kind: Kind
+    analysis: Analysis
+    weighting: Weighting | None
+    hashing: Hashing | None
+    pruned: bool
+    vocabulary_origin: Origin
+    search: Search | None
+
+
+class HashStatistics(Struct):
+    """The member `hashes.json`: a hashed matrix's idf, by occupied column."""
+
+    documents: int
+    words: int
+    weighting: Weighting | None
+    columns: list[int]
+    document_frequency: list[int]
+    count: list[int]
+
+
+class _Sink:
+    """Hides `seek`, so that a file gets the same bytes as a pipe."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.write, self.flush = file.write, file.flush
+
+
+def write_npz(
+    matrix: Matrix,
+    blocks: Sequence[StoredRows],
+    vocabulary_json: Iterable[Stored],
+    file: BinaryIO,
+    *,
+    dtype: str,
+    compress: bool,
+) -> None:
+    """`blocks` are the matrix's own, shelved, since each member needs a pass over them."""
+    archive = ZipFile(_Sink(file), "w")  # type: ignore[call-overload]
+    try:
+        for name, pieces in _members(matrix, blocks, vocabulary_json, dtype):
+            member = ZipInfo(name)  # dated 1980, not now
+            member.create_system, member.external_attr = 3, 0o644 << 16
+            member.compress_type = ZIP_DEFLATED if compress else ZIP_STORED
+            with archive.open(member, "w", force_zip64=True) as content:
+                for piece in pieces:
+                    content.write(piece)
+    except BaseException:
+        archive.filelist.clear()  # or a partial archive in a pipe would get a valid directory
+        with suppress(OSError, ValueError):
+            archive.close()
+        raise
+    archive.close()
+
+
+def _members(
+    matrix: Matrix, blocks: Sequence[StoredRows], vocabulary_json: Iterable[Stored], dtype: str
+) -> Iterator[tuple[str, Iterable[bytes | memoryview]]]:
+    vocabulary = matrix.vocabulary
+    rows, values = sum(len(b.sizes) for b in blocks), sum(len(b.values) for b in blocks)
+    index = "int32" if max(rows, values) <= LARGEST_INT32 else "int64"
+    yield "bowcli.json", [msgspec.json.encode(_description(matrix))]
+    yield "format.npy", _npy([np.array(b"csr")], "S3", ())
+    yield "shape.npy", _npy([np.array([rows, vocabulary.width])], "int64", (2,))
+    yield "indptr.npy", _npy(_row_ends(blocks), index, (rows + 1,))
+    yield "indices.npy", _npy((b.columns.read() for b in blocks), index, (values,))
+    yield "data.npy", _npy((b.values.read() for b in blocks), dtype, (values,))
+    yield "lengths.npy", _npy((b.lengths.read() for b in blocks), "int64", (rows,))
+    yield "rows.json", _rows_json(blocks)
+    if matrix.kind == "scores":
+        yield "columns.json", [msgspec.json.encode(vocabulary.terms.tolist())]
+    elif not vocabulary.hashing:
+        yield "vocabulary.json", (piece.read().data for piece in vocabulary_json)
+    elif vocabulary.documents:
+        columns = np.flatnonzero(vocabulary.document_frequency)
+        lists = columns, vocabulary.document_frequency[columns], vocabulary.count[columns]
+        totals = vocabulary.documents, vocabulary.words, vocabulary.weighting
+        statistics = HashStatistics(*totals, *(array.tolist() for array in lists))
+        yield "hashes.json", [msgspec.json.encode(statistics)]
+
+
+def _description(matrix: Matrix) -> Description:
+    return Description(
+        format=FORMAT,
+        version=VERSION,
+        kind=matrix.kind,
+        analysis=matrix.vocabulary.analysis,
+        weighting=matrix.weighting,
+        hashing=matrix.vocabulary.hashing,
+        pruned=matrix.vocabulary.pruned,
+        vocabulary_origin=matrix.origin,
+        search=matrix.search,
+    )
+
+
+def _npy(
+    pieces: Iterable[Array], dtype: str, shape: tuple[int, ...]
+) -> Iterator[bytes | memoryview]:
+    header = BytesIO()
+    fields = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header, fields)
+    yield header.getvalue()
+    yield from (np.ascontiguousarray(piece, dtype).view(np.uint8).data for piece in pieces)
+
+
+def _row_ends(blocks: Sequence[StoredRows]) -> Iterator[Array]:
+    yield np.zeros(1, np.int64)
+    before = 0
+    for block in blocks:
+        yield before + np.cumsum(block.sizes.read(), dtype=np.int64)
+        before += len(block.values)
+
+
+def _rows_json(blocks: Sequence[StoredRows]) -> Iterator[bytes]:
+    blocks = [block for block in blocks if len(block.sizes)]
+    yield b'{"ids":['
+    for place, block in enumerate(blocks):
+        yield b"," * (place > 0) + block.ids_json.read()[1:-1].tobytes()
+    if not any(len(block.labels_json) for block in blocks):
+        yield b'],"labels":null}'
+        return
+    yield b'],"labels":['
+    for place, block in enumerate(blocks):
+        labels = block.labels_json.read()[1:-1].tobytes()
+        yield b"," * (place > 0) + (labels or b",".join([b"null"] * len(block.sizes)))
+    yield b"]}"

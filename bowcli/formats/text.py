@@ -1,0 +1,53 @@
+"""Bytes to text. A byte-order mark beats the stated encoding, and nothing is guessed."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+
+import webencodings
+
+from bowcli.errors import DataError
+from bowcli.settings.values import text
+
+MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+# An undecodable byte stays undecodable in UTF-8, so that one place reports it, with its line.
+codecs.register_error("bowcli.keep", lambda error: ("\udcff", error.end))
+
+
+def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    decoded, _ = webencodings.iter_decode(chunks, stated, "bowcli.keep")
+    return (chunk.encode("utf-8", "surrogateescape") for chunk in decoded)
+
+
+def with_unix_lines(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def read_bytes(path: str, most: int = -1) -> bytes:
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            return file.read(most)
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: str, error: OSError) -> DataError:
+    return DataError(f"{text(path)}: cannot read it: {error.strerror}.")
+
+
+def decode_file(data: bytes, path: str) -> str:
+    """A configuration, word list or vocabulary."""
+    data = with_unix_lines(b"".join(as_utf8([data], "utf-8")))
+    try:
+        return data.replace(b"\0", b"\xff").decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{text(path)}:{line}: not UTF-8 text.\nSave it as UTF-8.") from error
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False

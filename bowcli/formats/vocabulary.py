@@ -1,0 +1,131 @@
+"""The vocabulary's JSON. It is written in slices, and read without an object for each term."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Raw, Struct
+
+from bowcli.arrays.numbers import number_strings
+from bowcli.arrays.ordering import distinct
+from bowcli.arrays.segments import Array, steps
+from bowcli.arrays.strings import STEP, Strings, padded
+from bowcli.errors import DataError
+from bowcli.formats.escaping import as_json
+from bowcli.formats.text import MARKS, decode_file
+from bowcli.formats.versions import VERSION, check_analysis, check_version, damage_reported
+from bowcli.model import Limits, Vocabulary, Weighting
+from bowcli.settings import values
+from bowcli.settings.shared import Analysis
+
+FORMAT = "bowcli.vocabulary"
+
+
+class _Label(Struct):
+    format: Any = None
+    version: Any = None
+
+
+class _Header(Struct, kw_only=True):
+    format: str
+    version: int
+    analysis: Analysis
+    weighting: Weighting | None = None
+    pruned: bool = False
+    limits: Limits | None = None
+    documents: int
+    words: int
+
+
+class _File(_Header, kw_only=True):
+    terms: Raw
+    document_frequency: list[int]
+    count: list[int]
+
+
+def vocabulary_json(vocabulary: Vocabulary) -> Iterator[bytes]:
+    shared = {name: getattr(vocabulary, name) for name in _Header.__struct_fields__[2:]}
+    header = msgspec.json.encode(_Header(format=FORMAT, version=VERSION, **shared))
+    yield msgspec.json.format(header, indent=0)[:-1]
+    width = vocabulary.width
+    yield from _member("terms", lambda s: as_json(vocabulary.terms[s]), width)
+    frequency, count = vocabulary.document_frequency, vocabulary.count
+    yield from _member("document_frequency", lambda s: number_strings(frequency[s]), width)
+    yield from _member("count", lambda s: number_strings(count[s]), width)
+    yield b"}\n"
+
+
+def _member(name: str, items: Callable[[slice], Strings], length: int) -> Iterator[bytes]:
+    yield b',\n "%b": [' % name.encode()
+    for step in steps(length, STEP):
+        yield items(step).packed(b",")[: -1 if step.stop == length else None].tobytes()
+    yield b"]"
+
+
+def is_vocabulary(data: bytes) -> bool:
+    return any(FORMAT.encode(encoding) in data for encoding in ("utf-8", "utf-16-le"))
+
+
+def parse_vocabulary_file(data: bytes, path: str) -> Vocabulary:
+    """A file of its own, which no checksum guards and an editor may have saved again."""
+    name = values.text(path)
+    vocabulary = parse_vocabulary(
+        decode_file(data, path).encode() if data.startswith(MARKS) else data, name
+    )
+    ordered, places = distinct(vocabulary.terms, presorted=True)
+    if len(ordered) < len(places):
+        repeated = ordered[np.flatnonzero(np.bincount(places) > 1)[:1]].tolist()[0]
+        raise DataError(f"{name}: the vocabulary is damaged: it has '{repeated}' twice.")
+    vocabulary.pruned |= bool(np.any(np.diff(places) < 0))  # a selection, in an order of its own
+    return vocabulary
+
+
+def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
+    with damage_reported(name, "vocabulary"):
+        try:
+            file = msgspec.json.decode(data, type=_File)
+        except msgspec.ValidationError:
+            _check_label(msgspec.json.decode(data, type=_Label), name)
+            raise
+        _check_label(file, name)
+        check_analysis(file.analysis, file.weighting)
+        frequency, count = (np.array(a, np.int64) for a in (file.document_frequency, file.count))
+        terms = _terms(bytes(file.terms))
+        if not len(terms) == len(frequency) == len(count):
+            raise ValueError("its terms, document_frequency and count differ in length")
+        check_statistics(frequency, count, file.documents, file.words)
+        shared = {name: getattr(file, name) for name in _Header.__struct_fields__[2:]}
+        return Vocabulary(terms=terms, document_frequency=frequency, count=count, **shared)
+
+
+def check_statistics(frequency: Array, count: Array, documents: int, words: int) -> None:
+    if not (0 < documents < 1 << 62 and 0 <= words < 1 << 62):
+        raise ValueError("its number of documents or words is impossible")
+    if np.any((frequency < 0) | (frequency > documents) | (count < frequency)):
+        raise ValueError("a term's document frequency is impossible")
+
+
+def _check_label(label: _Label | _File, name: str) -> None:
+    if label.format != FORMAT:
+        raise DataError(f"{name}: not a bowcli vocabulary.")
+    check_version(label.version, name)
+
+
+def _terms(array: bytes) -> Strings:
+    """The strings of a valid JSON array, in place. Only those with an escape are decoded."""
+    array.decode()
+    # With escaped backslashes and quotes masked, every quote opens or closes a string.
+    masked = array.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_")
+    buffer = np.frombuffer(masked, np.uint8)
+    quotes = np.flatnonzero(buffer == ord('"'))
+    terms = Strings(padded(array), quotes[::2] + 1, quotes[1::2] - quotes[::2] - 1)
+    if masked[:1] != b"[" or np.any(terms.lengths == 0):
+        raise ValueError("its terms are not a list of text")
+    odd = np.unique(np.searchsorted(terms.starts, np.flatnonzero(buffer == ord("\\")), "right") - 1)
+    if not len(odd):
+        return terms
+    decoded = Strings.of([msgspec.json.decode(b'"%b"' % term) for term in terms[odd].tobytes()])
+    if len(decoded) != len(odd):
+        raise ValueError("a term holds a zero character")
+    return terms.replaced(odd, decoded)

@@ -1,0 +1,44 @@
+"""Reads stop words, phrases and plain vocabularies: an entry a line, or JSON."""
+
+import csv
+import json
+
+from bowcli.errors import DataError
+from bowcli.formats.signatures import binary_kind, own_output
+from bowcli.formats.text import decode_file
+from bowcli.settings.values import text
+
+
+def parse_word_list(data: bytes, path: str) -> list[str]:
+    """The entries in order. A table that bowcli wrote gives its first column."""
+    source = decode_file(data, path)
+    lines = [line for line in source.split("\n") if line.strip()]
+    if binary_kind(source[:10].encode()) or "\x01" in source:
+        raise DataError(f"{text(path)}: not a list of words.")
+    if source.lstrip().startswith(("[", "{")) and '"' in source:
+        return _from_json(source, lines, text(path))
+    if own_output(source[:100].encode()):
+        rows = csv.reader(lines[1:], delimiter="\t" if "\t" in lines[0] else ",")
+        return [row[0] for row in rows]
+    return [line.strip().partition("\t")[0] for line in lines]
+
+
+def _from_json(source: str, lines: list[str], name: str) -> list[str]:
+    try:
+        if source.startswith('{"phrase":"'):
+            value = [json.loads(line).get("phrase") for line in lines]
+        else:
+            value = json.loads(source)
+    except (ValueError, RecursionError, AttributeError) as error:
+        raise DataError(f"{name}: not valid JSON: {error}.") from error
+    if isinstance(value, dict):
+        columns = [column for column in value.values() if isinstance(column, int)]
+        if sorted(columns) != list(range(len(value))):
+            raise DataError(
+                f"{name}: neither a bowcli vocabulary nor a {{term: column}} object, "
+                f"whose columns would run from 0 to {len(value) - 1}, each once."
+            )
+        value = sorted(value, key=value.__getitem__)
+    if not all(isinstance(e, str) and "\0" not in e and text(e) == e for e in value):
+        raise DataError(f"{name}: a list of terms may hold only text.")
+    return list(value)

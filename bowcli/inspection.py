@@ -1,0 +1,85 @@
+"""Views of a matrix or a vocabulary that a person can read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from bowcli.arrays.segments import Array, largest, largest_in_each, offsets, owners, steps
+from bowcli.arrays.strings import STEP
+from bowcli.model import Cells, Picked, Rows, Sparse, Table, Vocabulary
+
+MIN_DFS = (2, 5, 10, 100)
+
+
+def term_table(vocabulary: Vocabulary, columns: Array | None = None) -> Table:
+    chosen: Iterable[Array | slice] = (
+        steps(vocabulary.width, STEP) if columns is None else [columns]
+    )
+    arrays = vocabulary.terms, vocabulary.document_frequency, vocabulary.count
+    blocks = ([array[step] for array in arrays] for step in chosen)
+    return Table(("term", "document_frequency", "count"), blocks)
+
+
+def min_df_choices(vocabulary: Vocabulary) -> Iterator[tuple[int, int, float]]:
+    """For a few values of --min-df, the terms that would be left and their share of the text."""
+    for least in MIN_DFS:
+        kept = vocabulary.document_frequency >= least
+        if 0 < (terms := np.count_nonzero(kept)) < vocabulary.width:
+            yield least, int(terms), float(vocabulary.count.sum(where=kept) / vocabulary.words)
+
+
+def estimated_terms(occupied: int, width: int) -> float:
+    """How many distinct terms would fill this many columns, on average."""
+    if occupied >= width:
+        return np.inf
+    return float(np.log1p(-occupied / width) / np.log1p(-1 / width))
+
+
+def collision_rate(terms: float, width: int) -> float:
+    """The share of terms that share their column with another."""
+    return float(1 - (1 - 1 / width) ** max(terms - 1, 0))
+
+
+def grid(rows: Sparse, vocabulary: Vocabulary, height: int, width: int) -> tuple[list[str], Array]:
+    """The first rows as a dense table: all columns if they are few, else the most used ones."""
+    sizes = rows.sizes[:height]
+    columns, values = rows.columns[: sizes.sum()], rows.values[: sizes.sum()]
+    used, places = np.unique(columns, return_inverse=True)
+    dense = np.zeros((len(sizes), len(used)), values.dtype)
+    dense[owners(sizes), places] = values
+    shown = np.arange(len(used))
+    if len(used) > width:
+        shown = largest(np.abs(dense.astype(float)).sum(axis=0), width)
+    return vocabulary.names(used[shown]).tolist(), dense[:, shown]
+
+
+def grid_table(rows: Sparse, vocabulary: Vocabulary, height: int, width: int) -> Table:
+    names, dense = grid(rows, vocabulary, height, width)
+    return Table(["document", *names], [[rows.ids[:height], *dense.T]])
+
+
+def keywords(rows: Rows, vocabulary: Vocabulary, number: int) -> Sequence[Cells]:
+    best = largest_in_each(rows.values, rows.sizes, number)
+    documents = Picked(rows.documents.ids(), owners(np.minimum(rows.sizes, number)))
+    return documents, vocabulary.names(rows.columns[best]), rows.values[best]
+
+
+def label_keywords(rows: Sparse, vocabulary: Vocabulary, number: int) -> Iterator[Sequence[Cells]]:
+    """A term's score is its mean weight in a label's documents, less its mean in all others."""
+    names = sorted(set(filter(None, rows.labels)))
+    numbers = {name: place for place, name in enumerate(names)}
+    classes = np.array([numbers.get(label or "", -1) for label in rows.labels])
+    totals = np.bincount(rows.columns, rows.values, vocabulary.width)
+    by_value = np.repeat(classes, rows.sizes)
+    order = np.argsort(by_value, kind="stable")
+    bounds = offsets(np.bincount(by_value + 1, minlength=len(names) + 1))[1:]
+    members = np.bincount(classes + 1)[1:]
+    for place, name in enumerate(names):
+        own = order[bounds[place] : bounds[place + 1]]
+        columns, inverse = np.unique(rows.columns[own], return_inverse=True)
+        sums = np.bincount(inverse, rows.values[own], len(columns))
+        others = max(len(classes) - members[place], 1)
+        scores = (sums / members[place] - (totals[columns] - sums) / others).astype(np.float32)
+        best = largest(scores, number)
+        best = best[scores[best] > 0]
+        yield [name] * len(best), vocabulary.names(columns[best]), scores[best]

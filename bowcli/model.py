@@ -1,0 +1,237 @@
+"""What passes between the layers: documents in, and matrices, vocabularies and tables out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias
+
+import msgspec
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from bowcli.arrays.numbers import number_strings
+from bowcli.arrays.segments import Array, count_within, offsets, spread
+from bowcli.arrays.shelf import Shelf, Stored
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.threads import Lazy
+from bowcli.report import Tally
+from bowcli.settings.shared import Analysis
+
+Kind = Literal["counts", "binary", "weights", "scores"]
+Origin = Literal["corpus", "vocabulary", "list"]
+"""Where a matrix's columns came from. With "vocabulary", its statistics are another corpus's."""
+
+
+class Batch(Struct):
+    """Documents as read. `records` holds them as they were written, if that was asked for."""
+
+    texts: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    labels: list[str | None] = field(default_factory=list)
+    records: list[bytes] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+
+    def extend(self, other: "Batch") -> None:
+        self.texts += other.texts
+        self.ids += other.ids
+        self.labels += other.labels
+        self.records += other.records
+        self.tally.absorb(other.tally)
+
+
+class Documents(Struct):
+    """All of a batch but its text, encoded: one object is far cheaper to move than thousands."""
+
+    ids_json: bytes
+    labels_json: bytes  # empty if no document has a label
+    records_msgpack: bytes = b""
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Documents":
+        return cls(
+            msgspec.json.encode(batch.ids),
+            msgspec.json.encode(batch.labels) if any(batch.labels) else b"",
+            msgspec.msgpack.encode(batch.records) if batch.records else b"",
+        )
+
+    def ids(self) -> list[str]:
+        return msgspec.json.decode(self.ids_json, type=list[str])
+
+    def labels(self) -> list[str | None]:
+        if not self.labels_json:
+            return [None] * len(self.ids())
+        return msgspec.json.decode(self.labels_json, type=list[str | None])
+
+    def records(self) -> list[bytes]:
+        return msgspec.msgpack.decode(self.records_msgpack or b"\x90", type=list[bytes])
+
+
+class Rows(Struct):
+    """Consecutive rows of a sparse matrix, columns ascending."""
+
+    sizes: Array  # stored values in each row
+    columns: Array
+    values: Array
+    lengths: Array  # each document's terms, including those that have no column
+    documents: Documents
+
+    def where(self, kept: Array) -> "Rows":
+        if kept.all():
+            return self
+        places = np.flatnonzero(kept)
+        sizes = count_within(places, self.sizes)
+        return replace(self, sizes=sizes, columns=self.columns[places], values=self.values[places])
+
+    def take(self, rows: Array) -> "Rows":
+        """Some of the rows, without their names."""
+        places = spread(offsets(self.sizes)[rows], self.sizes[rows])
+        cells = self.columns[places], self.values[places]
+        return Rows(self.sizes[rows], *cells, self.lengths[rows], Documents.of(Batch()))
+
+    def onto(self, shelf: Shelf) -> "StoredRows":
+        arrays = (self.sizes, self.columns, self.values, self.lengths)
+        return StoredRows(*map(shelf.put, (*arrays, *msgspec.structs.astuple(self.documents))))
+
+
+class StoredRows(Struct):
+    sizes: Stored
+    columns: Stored
+    values: Stored
+    lengths: Stored
+    ids_json: Stored
+    labels_json: Stored
+    records_msgpack: Stored
+
+    def load(self) -> Rows:
+        arrays = [stored.read() for stored in msgspec.structs.astuple(self)]
+        sizes, columns, values, lengths, *encoded = arrays
+        return Rows(sizes, columns, values, lengths, Documents(*(a.tobytes() for a in encoded)))
+
+
+class Hashing(Struct, frozen=True):
+    width: int
+    signed: bool
+
+
+class Weighting(Struct, frozen=True):
+    scheme: str  # "nnn" is counts as they are
+    norm: str
+    k1: float = 1.5
+    b: float = 0.75
+
+
+class Limits(Struct, frozen=True, omit_defaults=True):
+    """Pruning, in numbers of documents."""
+
+    min_df: int
+    max_df: int
+    max_features: int | None = None
+    min_count: int = 1  # in occurrences; only the search for phrases sets it
+
+
+class Vocabulary(Struct, kw_only=True):
+    """A matrix's columns, which are terms or hashes, and what the corpus says of each."""
+
+    analysis: Analysis
+    terms: Strings  # empty for hashed columns
+    hashing: Hashing | None = None
+    documents: int = 0  # zero until the statistics are gathered
+    words: int = 0  # the sum of the documents' lengths
+    document_frequency: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    count: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    pruned: bool = False  # whether the corpus had terms that are not here
+    limits: Limits | None = None
+    weighting: Weighting | None = None
+
+    @property
+    def width(self) -> int:
+        return self.hashing.width if self.hashing else len(self.terms)
+
+    def names(self, columns: Array) -> Strings:
+        """The columns' terms or, where they are hashed, their numbers."""
+        return number_strings(columns) if self.hashing else self.terms[columns]
+
+    def same_columns(self, other: "Vocabulary") -> bool:
+        return self.hashing == other.hashing and self.terms.same_as(other.terms)
+
+
+class Search(Struct, frozen=True):
+    """How a matrix of scores was made."""
+
+    metric: str
+    weight: str
+    top: int | None
+    threshold: float | None
+
+
+class Matrix(Struct, kw_only=True):
+    """Rows in blocks, which can be read once. Scores have neighbours' ids for their terms."""
+
+    blocks: Lazy[Rows]
+    vocabulary: Vocabulary
+    kind: Kind = "counts"
+    origin: Origin = "corpus"
+    weighting: Weighting | None = None  # the vocabulary's is only what a later tfidf inherits
+    search: Search | None = None
+
+
+class Sparse(Struct):
+    """A whole matrix in memory."""
+
+    sizes: Array
+    columns: Array
+    values: Array
+    lengths: Array
+    ids: list[str]
+    labels: list[str | None]
+    records: list[bytes]
+
+    @classmethod
+    def of(cls, blocks: Iterable[Rows]) -> "Sparse":
+        held = list(blocks)
+        batch = Batch()
+        for rows in held:
+            batch.ids += rows.documents.ids()
+            batch.records += rows.documents.records()
+            batch.labels += (
+                rows.documents.labels() if rows.documents.labels_json else [None] * len(rows.sizes)
+            )
+        return cls(
+            np.concatenate([rows.sizes for rows in held], dtype=np.int64),
+            np.concatenate([rows.columns for rows in held], dtype=np.int32, casting="unsafe"),
+            np.concatenate([rows.values for rows in held]),
+            np.concatenate([rows.lengths for rows in held], dtype=np.int64),
+            *(batch.ids, batch.labels, batch.records),
+        )
+
+    def as_rows(self) -> Rows:
+        return Rows(self.sizes, self.columns, self.values, self.lengths, Documents.of(Batch()))
+
+
+class Picked(Struct):
+    """A table column whose cells are chosen from one list, which is escaped only once."""
+
+    texts: Sequence[str]
+    places: Array
+
+
+class Lists(Struct):
+    """A table column whose cells are lists of terms."""
+
+    items: Strings
+    sizes: Array
+    separator: str = " "
+
+
+Cells: TypeAlias = Array | Strings | Picked | Lists | list[str]
+"""An array of objects may mix whole numbers, fractions and text."""
+
+
+class Table(Struct):
+    """Rows of text and numbers, in blocks that each hold one `Cells` a column."""
+
+    header: Sequence[str]
+    blocks: Iterable[Sequence[Cells]]
+
+    @classmethod
+    def of_measures(cls, measures: Mapping[str, object]) -> "Table":
+        return cls(("measure", "value"), [[list(measures), np.array([*measures.values()], object)]])

@@ -1,0 +1,1 @@
+"""Settings and inputs to a result, for every command, and where the counting runs."""

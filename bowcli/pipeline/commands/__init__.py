@@ -1,0 +1,1 @@
+"""One module a command; each has a `run` that takes the job."""

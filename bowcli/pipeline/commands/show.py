@@ -1,0 +1,182 @@
+import numpy as np
+
+from bowcli import inspection
+from bowcli.arrays.segments import Array, largest, owners
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.tables import MISSING
+from bowcli.counting.columns import FixedColumns
+from bowcli.errors import DataError, UsageError, require_extra, suggestion
+from bowcli.formats import plots
+from bowcli.model import Cells, Matrix, Picked, Sparse, Table, Vocabulary
+from bowcli.pipeline.analysis import resolve_analysis
+from bowcli.pipeline.counts import matrix_of, require_counts, with_statistics
+from bowcli.pipeline.job import Job
+from bowcli.pipeline.outputs import SCREEN_ROWS, Delivery, format_by_name
+from bowcli.pipeline.overview import matrix_overview, vocabulary_overview
+from bowcli.pipeline.queries import second_matrix
+from bowcli.pipeline.sources import open_any
+from bowcli.pipeline.weights import weighted
+from bowcli.settings.commands import Show
+from bowcli.weighting import Weigher, default_weighting, formula, idf_of
+
+TOP_DOCUMENTS = KEYWORDS = 10
+HEAT_MAP = 60  # rows and columns
+
+
+def run(job: Job) -> None:
+    options = job.settings[Show]
+    wants_keywords = bool(options.keywords or options.by_label)
+    views = [
+        wants_keywords,
+        *(view is not None for view in (options.doc, options.term, options.plot)),
+    ]
+    if sum(views) > 1:
+        raise UsageError("Choose one of --keywords (or --by-label), --doc, --term and --plot.")
+    if options.plot:
+        _plot(job, options.plot)
+        return
+    delivery, source = Delivery(job, "table"), open_any(job)
+    if isinstance(source, Vocabulary):
+        resolve_analysis(job, source.analysis, "the vocabulary")
+        if wants_keywords or options.doc is not None:
+            raise DataError("A vocabulary has no documents.\nGive the matrix or the text.")
+        if options.term is not None:
+            delivery.table(_term_table(job, source, options.term, None))
+        else:
+            top = inspection.term_table(source, largest(source.count, SCREEN_ROWS))
+            delivery.table(overview := vocabulary_overview(source), overview, top)
+        return
+    matrix = matrix_of(job, source)
+    if not any(views):
+        delivery.table(*matrix_overview(matrix, source))
+        return
+    if matrix.kind == "scores":
+        require_counts(matrix, source.name, "this view")
+    matrix = with_statistics(job, matrix)
+    if options.doc is not None:
+        delivery.table(_document_table(job, matrix, options.doc))
+    elif options.term is not None:
+        delivery.table(_term_table(job, matrix.vocabulary, options.term, matrix))
+    else:
+        delivery.table(_keyword_table(job, matrix, options))
+
+
+def _keyword_table(job: Job, matrix: Matrix, options: Show) -> Table:
+    vocabulary, number = matrix.vocabulary, options.keywords or KEYWORDS
+    if matrix.kind != "weights":
+        matrix = weighted(job, matrix, default_weighting(vocabulary))
+    if not options.by_label:
+        blocks = matrix.blocks.map(lambda rows: inspection.keywords(rows, vocabulary, number))
+        return Table(("document", "term", "weight"), blocks)
+    rows = Sparse.of(matrix.blocks)
+    if not any(rows.labels):
+        raise DataError("No document has a label.\nUse --label-field or --label-from on the text.")
+    return Table(("label", "term", "score"), inspection.label_keywords(rows, vocabulary, number))
+
+
+def _counts_and_weights(
+    job: Job, matrix: Matrix, rows: Sparse, chosen: Array
+) -> tuple[Array, Array, Array]:
+    """The chosen rows' columns, counts (blank if they are unknown) and weights, zeros included."""
+    own = rows.as_rows().take(chosen)
+    weighting = matrix.weighting or default_weighting(matrix.vocabulary)
+    job.report.facts["weights"] = f"{formula(weighting)}; N = {matrix.vocabulary.documents:,}"
+    if matrix.kind == "weights":
+        return own.columns, np.full(len(own.values), None), own.values
+    return (
+        own.columns,
+        own.values,
+        Weigher(weighting, matrix.vocabulary).weights(own).astype(np.float32),
+    )
+
+
+def _idf(vocabulary: Vocabulary, matrix: Matrix | None, columns: Array) -> Array:
+    weighting = (matrix and matrix.weighting) or default_weighting(vocabulary)
+    return idf_of(weighting, vocabulary.document_frequency[columns], vocabulary.documents)
+
+
+def _document_table(job: Job, matrix: Matrix, id: str) -> Table:
+    rows, vocabulary = Sparse.of(matrix.blocks), matrix.vocabulary
+    if id not in rows.ids:
+        hint = suggestion(id, rows.ids[:2000]) or f" The first is '{rows.ids[0]}'."
+        raise DataError(f"No document has the id '{id}'.{hint}")
+    row = rows.ids.index(id)
+    if (copies := rows.ids.count(id)) > 1:
+        job.report.notes.append(f"{copies:,} documents have this id; this is the first.")
+    columns, counts, weights = _counts_and_weights(job, matrix, rows, np.array([row]))
+    job.report.facts["length"] = f"{rows.lengths[row]:,}"
+    order = largest(weights, len(weights))
+    columns = columns[order]
+    frequency, idf = vocabulary.document_frequency[columns], _idf(vocabulary, matrix, columns)
+    block = vocabulary.names(columns), counts[order], frequency, idf, weights[order]
+    return Table(("term", "count", "document_frequency", "idf", "weight"), [block])
+
+
+def _term_table(job: Job, vocabulary: Vocabulary, text: str, matrix: Matrix | None) -> Table:
+    term, column = _find_term(job, vocabulary, text)
+    header, columns = ["term", "document_frequency", "total_count", "idf"], np.array([column])
+    documents: list[Cells] = []
+    if matrix and (rows := Sparse.of(matrix.blocks)) and np.any(rows.columns == column):
+        holders = owners(rows.sizes)[rows.columns == column]
+        found, counts, weights = _counts_and_weights(job, matrix, rows, holders)
+        counts, weights = counts[found == column], weights[found == column]
+        best = largest(weights, TOP_DOCUMENTS)
+        documents = [Picked(rows.ids, holders[best]), counts[best], weights[best]]
+        header, columns = [*header, "document", "count", "weight"], columns.repeat(len(best))
+    statistics = vocabulary.document_frequency[columns], vocabulary.count[columns]
+    return Table(
+        header,
+        [[[term] * len(columns), *statistics, _idf(vocabulary, matrix, columns), *documents]],
+    )
+
+
+def _find_term(job: Job, vocabulary: Vocabulary, text: str) -> tuple[str, int]:
+    """As the analysis would spell it or, failing that, as it was typed."""
+    analysed = second_matrix(job, [text], vocabulary).vocabulary.terms.tolist()
+    is_whole = [term for term in analysed if term.count(" ") == text.strip().count(" ")]
+    candidates = [*is_whole[: len(is_whole) == 1], text]
+    candidates = candidates if vocabulary.hashing else candidates[::-1]
+    columns = (
+        FixedColumns(vocabulary.terms, vocabulary.hashing).place(Strings.of(candidates)).columns
+    )
+    for term, column in zip(candidates, columns.tolist(), strict=True):
+        if column != MISSING:
+            return term, column
+    frequent = vocabulary.terms[largest(vocabulary.count, 20_000)].tolist()
+    raise DataError(f"'{text}' is not among the terms.{suggestion(text, frequent)}")
+
+
+def _plot(job: Job, path: str) -> None:
+    format = format_by_name(path, plots.FORMATS, "--plot")
+    require_extra("plot", "matplotlib", "--plot")
+    picture = job.staging.add(path)
+    source = open_any(job)
+    if isinstance(source, Vocabulary):
+        draw = plots.frequencies(source)
+    else:
+        draw = _matrix_drawing(job, matrix_of(job, source))
+    with picture.writing() as file:
+        if not plots.save(draw, file, format):
+            job.report.notes.append(
+                "The font lacks some characters; an .svg uses the viewer's fonts."
+            )
+
+
+def _matrix_drawing(job: Job, matrix: Matrix) -> plots.Drawing:
+    matrix = matrix if matrix.search else with_statistics(job, matrix)
+    rows, vocabulary = Sparse.of(matrix.blocks), matrix.vocabulary
+    if matrix.search is None and (len(rows.ids) > HEAT_MAP or not len(rows.values)):
+        job.report.notes.append(f"A heat map takes up to {HEAT_MAP} rows, so this shows the terms.")
+        return plots.frequencies(vocabulary)
+    if matrix.search is None:
+        names, dense = inspection.grid(rows, vocabulary, HEAT_MAP, HEAT_MAP)
+        return plots.heat_map(dense, rows.ids, names, matrix.kind)
+    height, width = min(len(rows.ids), HEAT_MAP), min(vocabulary.width, HEAT_MAP)
+    if (height, width) != (len(rows.ids), vocabulary.width):
+        job.report.notes.append(f"The picture has only the first {HEAT_MAP} documents.")
+    dense, places = np.full((height, width), np.nan), owners(rows.sizes)
+    shown = (places < height) & (rows.columns < width)
+    dense[places[shown], rows.columns[shown]] = rows.values[shown]
+    return plots.heat_map(
+        dense, rows.ids[:height], vocabulary.terms[:width].tolist(), matrix.search.metric
+    )

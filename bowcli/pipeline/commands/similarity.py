@@ -1,0 +1,172 @@
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bowcli.arrays.segments import Array, owners, stable_order, steps
+from bowcli.arrays.strings import STEP, Strings
+from bowcli.arrays.threads import Lazy
+from bowcli.corpus.inputs import Inputs
+from bowcli.errors import UsageError
+from bowcli.model import Batch, Cells, Documents, Lists, Matrix, Picked, Rows, Table, Vocabulary
+from bowcli.pipeline.job import Job
+from bowcli.pipeline.outputs import Delivery
+from bowcli.pipeline.sources import Source, open_source
+from bowcli.pipeline.vectors import Comparison, comparison
+from bowcli.report import counted
+from bowcli.settings.commands import Similarity
+from bowcli.settings.shared import Output
+from bowcli.similarity import kernel
+from bowcli.similarity.explain import Explainer
+from bowcli.similarity.groups import KEPT, near_duplicates
+from bowcli.similarity.search import Neighbours, Searcher
+
+Pairs = tuple[Array, Array, Array]  # query rows, corpus rows and scores
+CONFLICTS = (
+    ("query", "against"),
+    ("groups", "unique"),
+    *((mode, other) for mode in ("groups", "unique") for other in ("query", "against", "top")),
+    ("unique", "explain"),
+)
+
+
+def run(job: Job) -> None:
+    options = _options(job)
+    is_grouping = options.groups or options.unique
+    delivery = Delivery(
+        job, "records" if options.unique else "table" if options.groups else "scores"
+    )
+    if options.explain and delivery.format == "npz":
+        raise UsageError("A matrix has no place for --explain.\nWrite .tsv, .csv or .jsonl.")
+    source = open_source(job)
+    if isinstance(source, Inputs):
+        source.reading.keeps_records = options.unique
+    top = options.top or (10 if options.threshold is None else None)
+    threshold = 0.9 if is_grouping and options.threshold is None else options.threshold
+    compared = comparison(job, source, None if is_grouping else top, threshold)
+    job.report.facts["terms"] = f"{compared.vocabulary.width:,}" * (not compared.vocabulary.hashing)
+    job.report.facts["score"] = f"{compared.search.metric} over {compared.search.weight}"
+    job.progress("Indexing", 0, None)
+    if is_grouping:
+        _group(job, delivery, compared, source)
+        return
+    found = _neighbours(job, compared)
+    if delivery.format == "npz":
+        delivery.matrix(_as_matrix(compared, found))
+        return
+    pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
+    delivery.table(_as_table(compared, "neighbour", pairs, options.explain or delivery.is_screen))
+
+
+def _options(job: Job) -> Similarity:
+    given, flags = job.settings.given, job.settings.flags
+    for pair in CONFLICTS:
+        if all(given.get(name) for name in pair):
+            from_file = [name for name in pair if name not in flags]
+            if len(from_file) != 1:
+                raise UsageError("--{} and --{} cannot be used together.".format(*pair))
+            del given[from_file[0]]  # a flag beats the file
+    options = job.settings[Similarity]
+    if options.groups or options.unique:
+        if options.weight == "bm25":
+            raise UsageError(
+                "bm25 ranks answers to a query; it cannot tell duplicates.\nUse tfidf."
+            )
+        if options.threshold is None and options.metric in ("euclidean", "dot"):
+            raise UsageError(
+                f"There is no usual threshold for {options.metric}.\nGive --threshold."
+            )
+    if options.threshold is not None:
+        low, high = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf)}.get(
+            "dot" if options.weight == "bm25" else options.metric, (-np.inf, np.inf)
+        )
+        if not low <= options.threshold <= high:
+            raise UsageError(f"--threshold: {options.metric} scores run from {low} to {high}.")
+    return options
+
+
+def _searcher(compared: Comparison, candidates: int) -> Searcher:
+    width = compared.vocabulary.width
+    return Searcher(compared.corpus, compared.queries, width, compared.search, candidates)
+
+
+def _neighbours(job: Job, compared: Comparison) -> Iterator[Neighbours]:
+    options, total = job.settings[Similarity], len(compared.queries)
+    has_queries = bool(options.query or options.against)
+    is_once = compared.search.top is None and compared.queries is compared.corpus
+    searcher = _searcher(
+        compared, kernel.ANY if has_queries else kernel.LATER if is_once else kernel.OTHERS
+    )
+    pairs = unmatched = 0
+    for found in searcher.neighbours(np.arange(total), job.budget.jobs):
+        pairs += len(found.rows)
+        unmatched += int(np.count_nonzero(found.sizes == 0))
+        job.progress("Comparing", int(found.queries[-1]) + 1, total)
+        yield found
+    job.report.facts["pairs"] = f"{pairs:,}"
+    if has_queries:
+        job.report.facts["queries"] = f"{total:,}, {unmatched:,} with no match"
+        if strangers := [
+            compared.queries.rows.ids[row] for row in searcher.queries_sharing_nothing()
+        ]:
+            job.report.notes.append(
+                f"No known word in {len(strangers):,} of the queries: {', '.join(strangers[:10])}"
+            )
+
+
+def _as_table(compared: Comparison, other: str, pairs: Iterator[Pairs], explains: bool) -> Table:
+    corpus, queries = compared.corpus.rows, compared.queries.rows
+    explainer = Explainer(corpus, queries) if explains else None
+
+    def cells(block: Pairs) -> Sequence[Cells]:
+        shown: list[Cells] = [Picked(queries.ids, block[0]), Picked(corpus.ids, block[1]), block[2]]
+        if explainer:
+            columns, sizes = explainer.columns(*block[:2])
+            shown.append(Lists(compared.vocabulary.names(columns), sizes, ", "))
+        return shown
+
+    return Table(("document", other, "score", *["terms"] * explains), map(cells, pairs))
+
+
+def _as_matrix(compared: Comparison, found: Iterator[Neighbours]) -> Matrix:
+    queries = compared.queries.rows
+
+    def rows(block: Neighbours) -> Rows:
+        own = slice(block.queries[0], block.queries[-1] + 1)
+        order = stable_order(owners(block.sizes) * len(compared.corpus) + block.rows)
+        documents = Documents.of(Batch(ids=queries.ids[own], labels=queries.labels[own]))
+        return Rows(
+            block.sizes, block.rows[order], block.scores[order], queries.lengths[own], documents
+        )
+
+    ids = Strings.of([id.replace("\0", "\ufffd") for id in compared.corpus.rows.ids])
+    vocabulary = Vocabulary(analysis=compared.vocabulary.analysis, terms=ids)
+    return Matrix(
+        blocks=Lazy(found, 1, rows), vocabulary=vocabulary, kind="scores", search=compared.search
+    )
+
+
+def _group(job: Job, delivery: Delivery, compared: Comparison, source: Source) -> None:
+    options, rows, total = job.settings[Similarity], compared.corpus.rows, len(compared.corpus)
+    matches, scores = near_duplicates(
+        _searcher(compared, kernel.LATER),
+        total,
+        job.budget.jobs,
+        lambda done: job.progress("Comparing", done, total),
+    )
+    kept, repeats = np.flatnonzero(matches == KEPT), np.flatnonzero(matches != KEPT)
+    job.report.facts["kept"] = (
+        f"{len(kept):,}, leaving out {counted(len(repeats), 'near-duplicate|s')}"
+    )
+    if options.groups:
+        blocks = (repeats[step] for step in steps(len(repeats), STEP))
+        pairs = ((block, matches[block], scores[block]) for block in blocks)
+        delivery.table(_as_table(compared, "kept", pairs, options.explain or delivery.is_screen))
+    elif delivery.is_screen:
+        delivery.table(Table(("document",), [[Picked(rows.ids, kept)]]))
+    else:
+        records = rows.records or [id.encode() for id in rows.ids]  # a matrix has only ids
+        end = b"\0" if job.settings.given.get("null") else b"\n"
+        header = (
+            source.header if isinstance(source, Inputs) and job.settings[Output].header else b""
+        )
+        delivery.chunks([header, b"".join(records[row] + end for row in kept.tolist())])

@@ -1,0 +1,56 @@
+"""How much of the machine this process may use, a container's limits included."""
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+CGROUPS = Path("/sys/fs/cgroup")
+MEMBERSHIP = Path("/proc/self/cgroup")
+# For versions 2 and 1: the controller, the limit, the usage, and the part of it that is cache.
+MEMORY_FILES = (
+    ("", "memory.max", "memory.current", "inactive_file"),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+)
+
+
+def available_cores() -> int:
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    quotas = [_words(group / "cpu.max") for group in _groups("")]
+    quotas += [
+        _words(g / "cpu.cfs_quota_us") + _words(g / "cpu.cfs_period_us") for g in _groups("cpu")
+    ]
+    limits = [math.ceil(int(q[0]) / int(q[1])) for q in quotas if len(q) == 2 and q[0].isdigit()]
+    return min([cores, *limits])
+
+
+def available_memory() -> int:
+    import psutil
+
+    limits = [int(psutil.virtual_memory().available)]
+    for controller, limit_file, usage_file, cache_key in MEMORY_FILES:
+        for group in _groups(controller):
+            limit, usage = _words(group / limit_file), _words(group / usage_file)
+            if limit and usage and limit[0].isdigit():
+                stat = _words(group / "memory.stat")
+                cache = int(dict(zip(stat[::2], stat[1::2], strict=True)).get(cache_key, 0))
+                limits.append(int(limit[0]) - int(usage[0]) + cache)
+    return min(limits)
+
+
+def _groups(controller: str) -> Iterator[Path]:
+    """This process's control group and those above it, whose limits hold too."""
+    for line in _words(MEMBERSHIP):
+        _, controllers, path = [*line.split(":", 2), "", ""][:3]
+        if controller in controllers.split(","):
+            own = Path(path.lstrip("/"))
+            yield from (CGROUPS / controller / group for group in (own, *own.parents))
+
+
+def _words(path: Path) -> list[str]:
+    try:
+        return path.read_text("utf-8").split()
+    except OSError:
+        return []

@@ -1,0 +1,83 @@
+"""Counts a corpus's tasks wherever they run best: here, in worker processes or on a cluster."""
+
+import os
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from bowcli.arrays.shelf import Shelf
+from bowcli.corpus.inputs import Inputs
+from bowcli.counting.engine import Engine
+from bowcli.counting.parts import Part
+from bowcli.errors import DataError
+from bowcli.pipeline.budget import MB, Plan
+from bowcli.pipeline.job import Job
+from bowcli.pipeline.repeats import Repeats
+from bowcli.pipeline.tasks import Result, Work, tasks_of
+from bowcli.report import PASSED_OVER, Event, Tally
+from bowcli.settings.shared import Run
+
+
+def parts_of(
+    job: Job, inputs: Inputs, engine: Engine, plan: Plan, tally: Tally, *, is_streamed: bool
+) -> Iterator[Part]:
+    """The corpus's parts in order. A streamed part is gone once the next is asked for."""
+    _keep_freed_memory(min(plan.room // 8, 16 * MB))
+    repeats, done = Repeats(tally, job.budget.free), 0
+    job.progress("Counting", 0, inputs.size)
+    for result in _results(job, inputs, Work(engine, inputs.reading), plan, is_streamed):
+        tally.absorb(result.tally)
+        repeats.check(result.ids)
+        job.progress("Counting", done := done + result.size, inputs.size)
+        yield from result.parts
+        if is_streamed and result.spill:
+            os.unlink(result.spill)
+    _check_corpus(job, inputs, tally)
+
+
+def _results(
+    job: Job, inputs: Inputs, work: Work, plan: Plan, is_streamed: bool
+) -> Iterator[Result]:
+    def shelf() -> Shelf:
+        return Shelf(job.budget.shelf, job.new_path) if is_streamed else job.shelf
+
+    if address := job.settings[Run].scheduler:
+        from bowcli.pipeline.cluster import Cluster
+
+        cluster = Cluster(job, address)
+        for result in cluster.results(work, tasks_of(inputs, plan, cluster.workers)):
+            result = (own := shelf()).adopt(result)
+            result.spill = own.path
+            yield result
+        return
+    tasks = tasks_of(inputs, plan, plan.workers)
+    for task in tasks:
+        if task.is_full and plan.workers > 1:
+            from bowcli.pipeline.pool import in_workers
+
+            yield from in_workers(job, work, plan, chain([task], tasks))
+            return
+        yield work.run(task, shelf())
+
+
+def _keep_freed_memory(size: int) -> None:
+    """Once glibc has freed a block this large, it reuses smaller ones and maps no fresh pages."""
+    np.empty(size, np.uint8)
+
+
+def _check_corpus(job: Job, inputs: Inputs, tally: Tally) -> None:
+    if not tally[Event.DOCUMENT]:
+        others = tally.describe([*PASSED_OVER, Event.SKIPPED])
+        examples = "".join(f"\n{example}" for example in tally.examples.get(Event.SKIPPED, [])[:3])
+        raise DataError(
+            f"{inputs.name}: no documents{f', only {others}' if others else ''}.{examples}"
+        )
+    if tally is not job.report.tally:  # queries need not have the corpus's fields
+        return
+    for event, option in ((Event.ID, "id_field"), (Event.LABEL, "label_field")):
+        if (field := job.settings.given.get(option)) and not tally[event]:
+            raise DataError(
+                f"No record has a value for '{field}'.\n"
+                f"Check the spelling of --{option.replace('_', '-')}."
+            )

@@ -1,0 +1,195 @@
+"""Chooses an output's format, opens it before the work starts, and writes the result to it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from bowcli.arrays.shelf import Stored
+from bowcli.errors import UsageError
+from bowcli.formats import exports
+from bowcli.formats.npz import write_npz
+from bowcli.formats.staging import identity, is_stream
+from bowcli.formats.tables import write_table
+from bowcli.formats.vocabulary import vocabulary_json
+from bowcli.inspection import grid_table, term_table
+from bowcli.model import Matrix, Rows, Sparse, Table, Vocabulary
+from bowcli.pipeline.counts import shelved, with_statistics
+from bowcli.pipeline.job import Job
+from bowcli.pipeline.summary import describe_matrix, describe_vocabulary
+from bowcli.report import Event
+from bowcli.settings.shared import Output
+from bowcli.settings.values import text
+
+Shape = Literal["matrix", "vocabulary", "table", "scores", "records"]
+FORMATS: dict[Shape, tuple[str, ...]] = {  # the first is for -o -
+    "matrix": ("npz", "jsonl", "csv", "mtx", "svm"),
+    "vocabulary": ("json", "tsv", "csv", "jsonl"),
+    "table": ("tsv", "csv", "jsonl"),
+    "scores": ("tsv", "csv", "jsonl", "npz"),
+}
+WITHOUT_TERMS = ("npz", "mtx", "svm")  # these get a vocabulary file beside them
+SCREEN_ROWS, SCREEN_COLUMNS = 20, 30
+
+
+def format_by_name(path: str, formats: Sequence[str], option: str) -> str:
+    extension = os.path.splitext(path)[1].lower().removeprefix(".")
+    if extension in formats:
+        return extension
+    if is_stream(path):
+        return formats[0]
+    raise UsageError(
+        f"{option} {text(path)}: the name must end in {', '.join(f'.{f}' for f in formats)}."
+        + "\nOr name the format with --format." * (option == "-o")
+    )
+
+
+class Delivery:
+    """A command's main output."""
+
+    def __init__(
+        self, job: Job, shape: Shape, *, is_weighted: bool = False, has_terms: bool = False
+    ) -> None:
+        self._job, self._settings = job, job.settings[Output]
+        self.format = self._choose_format(shape)
+        path = self._settings.output or "-"
+        if self._settings.depfile and is_stream(path) and "plot" not in job.settings.given:
+            raise UsageError("--depfile needs a file to be the target.\nName one with -o.")
+        self._main = job.staging.add(path)
+        beside = self._name_beside() if has_terms else None
+        self._beside = job.staging.add(beside) if beside else None
+        self._check_dtype(is_weighted)
+        job.check_outputs()
+        if self.format == "npz" and self._main.is_terminal:
+            raise UsageError(
+                "A matrix is binary, so it cannot go to a terminal.\nPipe it, or use -o FILE."
+            )
+
+    @property
+    def is_screen(self) -> bool:
+        return self.format == "table"
+
+    def _choose_format(self, shape: Shape) -> str:
+        path, format = self._settings.output, self._settings.format
+        if format == "table" and path not in (None, "-"):
+            raise UsageError("--format table is for the screen.\nLeave out -o.")
+        if format == "table" or (path is None and format is None and os.isatty(1)):
+            return "table"
+        if shape == "records":
+            return "records"
+        if format and format not in FORMATS[shape]:
+            raise UsageError(
+                f"--format {format}: this result is one of {', '.join(FORMATS[shape])}."
+            )
+        if path is None:
+            return format or ("jsonl" if shape == "matrix" else FORMATS[shape][0])
+        return format or format_by_name(path, FORMATS[shape], "-o")
+
+    def _name_beside(self) -> str | None:
+        """X.vocab.json, unless that is the file given to --vocab."""
+        if self.format not in WITHOUT_TERMS or not self._main.temporary:
+            return None
+        stem, extension = os.path.splitext(self._main.path)
+        path = (stem if extension.lower() == f".{self.format}" else self._main.path) + ".vocab.json"
+        given = self._job.settings.given.get("vocab")
+        return None if given and identity(path) and identity(path) == identity(given) else path
+
+    def _check_dtype(self, is_weighted: bool) -> None:
+        if is_weighted and (dtype := self._settings.dtype or "").startswith("int"):
+            raise UsageError(f"--dtype {dtype} cannot hold weights.\nUse float32 or float64.")
+
+    def table(self, table: Table, *screen: Table) -> None:
+        """On a terminal, the `screen` tables stand in for it, if there are any."""
+        if self.is_screen:
+            for shown in screen or [table]:
+                self._job.screen(shown)
+            return
+        with self._main.writing() as file:
+            write_table(table, file, self.format, header=self._settings.header)
+
+    def chunks(self, chunks: Iterable[bytes]) -> None:
+        with self._main.writing() as file:
+            for chunk in chunks:
+                file.write(chunk)
+                file.flush()
+
+    def vocabulary(self, vocabulary: Vocabulary) -> None:
+        if self.format == "json":
+            self.chunks(vocabulary_json(vocabulary))
+        else:
+            self.table(term_table(vocabulary))
+
+    def matrix(self, matrix: Matrix) -> None:
+        job = self._job
+        if matrix.origin == "list" and self.format != "jsonl":
+            matrix = with_statistics(job, matrix)
+        seen: list[tuple[int, int]] = []
+
+        def measured(rows: Rows) -> Rows:
+            seen.append((len(rows.sizes), len(rows.values)))
+            return rows
+
+        matrix.blocks = matrix.blocks.map(measured)
+        is_counts = matrix.kind in ("counts", "binary")
+        self._check_dtype(not is_counts)
+        self._write_matrix(matrix, self._settings.dtype or ("int32" if is_counts else "float32"))
+        sizes = [sum(numbers) for numbers in zip(*seen, strict=True)]
+        if matrix.kind != "scores":
+            describe_vocabulary(job, matrix.vocabulary, matrix.origin)
+        describe_matrix(job, matrix, *sizes)
+
+    def _write_matrix(self, matrix: Matrix, dtype: str) -> None:
+        job, vocabulary = self._job, matrix.vocabulary
+        if self.format == "jsonl":
+            self.chunks(exports.jsonl(matrix, dtype))
+            return
+        if self.is_screen:
+            job.screen(screen_table(matrix))
+            return
+        if self.format == "csv":
+            exports.check_dense_size(job.report.tally[Event.DOCUMENT], vocabulary.width)
+        blocks, threads = shelved(job, matrix), matrix.blocks.threads
+        job.progress("Writing", 0, None)
+        encoded = self._write_vocabulary(matrix)
+        if self.format == "npz":
+            with self._main.writing() as file:
+                write_npz(
+                    matrix, blocks, encoded, file, dtype=dtype, compress=self._settings.compress
+                )
+        elif self.format == "csv":
+            self.chunks(exports.dense_csv(vocabulary, blocks, dtype, header=self._settings.header))
+        elif self.format == "mtx":
+            self.chunks(exports.matrix_market(vocabulary.width, blocks, dtype, threads))
+        else:
+            classes = exports.class_numbers(blocks)
+            if renamed := [
+                f"{n} = {label}" for label, n in classes.items() if label and label != n
+            ]:
+                job.report.facts["classes"] = ", ".join(renamed[:30])
+            self.chunks(exports.svmlight(blocks, classes, dtype, threads))
+
+    def _write_vocabulary(self, matrix: Matrix) -> list[Stored]:
+        """Encodes it once, for the file beside the matrix and for the copy inside."""
+        if matrix.vocabulary.hashing and self._beside:  # the input or --vocab turned out hashed
+            self._job.staging.withdraw(self._beside)
+        if matrix.vocabulary.hashing or matrix.kind == "scores" or self.format not in WITHOUT_TERMS:
+            return []
+        encoded = list(map(self._job.shelf.put, vocabulary_json(matrix.vocabulary)))
+        if self._beside:
+            with self._beside.writing() as file:
+                file.writelines(piece.read().data for piece in encoded)
+        return encoded
+
+
+def first_rows(matrix: Matrix, number: int) -> Sparse:
+    """Reads all the rows, for the summary's sake, and keeps the first blocks."""
+    kept: list[Rows] = []
+    for rows in matrix.blocks:
+        if sum(len(block.sizes) for block in kept) < number:
+            kept.append(rows)
+    return Sparse.of(kept)
+
+
+def screen_table(matrix: Matrix) -> Table:
+    return grid_table(
+        first_rows(matrix, SCREEN_ROWS), matrix.vocabulary, SCREEN_ROWS, SCREEN_COLUMNS
+    )

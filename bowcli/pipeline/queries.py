@@ -1,0 +1,64 @@
+"""Counts a second input, such as queries or test documents, in a corpus's columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from bowcli.arrays.segments import Array
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.tables import MISSING, StringIndex
+from bowcli.counting.columns import FixedColumns, Placement
+from bowcli.counting.engine import Engine
+from bowcli.formats.npz_reader import MatrixFile
+from bowcli.model import Batch, Limits, Matrix, Vocabulary
+from bowcli.pipeline.budget import LARGEST_ROOM
+from bowcli.pipeline.counts import merged, text_parts
+from bowcli.pipeline.job import Job
+from bowcli.pipeline.sources import Source
+from bowcli.pipeline.summary import note_warnings
+from bowcli.report import Tally
+
+
+def second_matrix(job: Job, source: Source | Sequence[str], corpus: Vocabulary) -> Matrix:
+    """A saved matrix as it is, or the counts of inputs or plain texts in their own columns."""
+    if isinstance(source, MatrixFile):
+        return source.matrix()
+    tally, analysis = Tally(), corpus.analysis
+    if isinstance(source, Sequence):
+        batch = Batch(list(source), list(source), [None] * len(source))
+        parts = list(Engine(analysis, LARGEST_ROOM).parts([batch], job.shelf, tally))
+    else:
+        parts = list(text_parts(job, source, analysis, tally))
+        note_warnings(job, tally)
+    blank = Vocabulary(analysis=analysis, terms=Strings.of([]))
+    return merged(job, parts, blank, Limits(1, sum(part.documents for part in parts)), tally)
+
+
+def in_corpus_columns(matrix: Matrix, corpus: Vocabulary, ever_had: Strings | None) -> Matrix:
+    """Terms that are not among `ever_had` get further columns, of no document; without it, none."""
+    terms = matrix.vocabulary.terms
+    if corpus.hashing:
+        placement = FixedColumns(terms, corpus.hashing).place(terms)
+    else:
+        index = StringIndex(terms)  # the corpus's is larger, and would be used only once
+        columns = _places(index, len(terms), corpus.terms)
+        novel = np.zeros(0, np.int64)
+        if ever_had is not None:
+            known = columns if ever_had is corpus.terms else _places(index, len(terms), ever_had)
+            novel = np.flatnonzero((known == MISSING) & (columns == MISSING))
+        columns[novel] = corpus.width + np.arange(len(novel))
+        placement = Placement(columns, corpus.width + len(novel))
+        corpus = replace(
+            corpus,
+            terms=Strings.concatenate([corpus.terms, terms[novel]]),
+            document_frequency=np.pad(corpus.document_frequency, (0, len(novel))),
+        )
+    return replace(matrix, blocks=matrix.blocks.map(placement.move), vocabulary=corpus)
+
+
+def _places(index: StringIndex, size: int, terms: Strings) -> Array:
+    """The place among `terms` of each of the index's own strings."""
+    places = np.full(size + 1, MISSING, np.int32)  # the last takes the terms that it lacks
+    places[index.find(terms)] = np.arange(len(terms))
+    return places[:-1]

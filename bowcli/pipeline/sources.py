@@ -1,0 +1,137 @@
+"""Opens what a command reads: text, a saved matrix or vocabulary, and the file of --vocab."""
+
+import os
+from collections.abc import Sequence
+from io import BytesIO
+
+from msgspec import Struct
+
+from bowcli.analysis.lists import fold_terms
+from bowcli.arrays.strings import Strings
+from bowcli.corpus.admission import REFUSALS
+from bowcli.corpus.inputs import Inputs
+from bowcli.corpus.reading import Reading
+from bowcli.corpus.walk import STANDARD_INPUT, listed_paths
+from bowcli.counting.parts import Statistics
+from bowcli.errors import DataError, UsageError
+from bowcli.formats.npz_reader import MatrixFile
+from bowcli.formats.signatures import HEAD, is_matrix
+from bowcli.formats.text import read_bytes
+from bowcli.formats.vocabulary import is_vocabulary, parse_vocabulary_file
+from bowcli.model import Origin, Vocabulary
+from bowcli.pipeline.analysis import resolve_analysis
+from bowcli.pipeline.budget import LARGEST_BATCH, MB
+from bowcli.pipeline.job import Job
+from bowcli.settings.shared import Input, Pruning, Reuse
+from bowcli.settings.values import text
+
+SECOND_INPUTS = ("against", "test", "predict")
+
+
+class Columns(Struct):
+    """Columns that are fixed in advance."""
+
+    vocabulary: Vocabulary
+    origin: Origin
+    name: str
+
+
+Source = Inputs | MatrixFile
+
+
+def input_paths(job: Job) -> list[str]:
+    settings = job.settings[Input]
+    if settings.files_from is None:
+        return list(job.paths) or ["-"]
+    listed = listed_paths(job.read(settings.files_from), settings.files_from, null=settings.null)
+    return [*job.paths, *listed]
+
+
+def open_any(job: Job, paths: Sequence[str] | None = None) -> Source | Vocabulary:
+    """By default, the command's own inputs."""
+    paths = input_paths(job) if paths is None else paths
+    names = [STANDARD_INPUT if path == "-" else text(path) for path in paths[:3]]
+    name = ", ".join(names) + ", ..." * (len(paths) > 3) or "--files-from"
+    reading = Reading(job.settings[Input], min(LARGEST_BATCH, job.budget.free // 200), MB)
+    inputs = Inputs(name, job.find(paths), reading, job.new_path)
+    kind = inputs.saved_kind()
+    if kind is None:
+        return inputs
+    if kind == "vocabulary":
+        return parse_vocabulary_file(read_bytes(inputs.saved_path()), name)
+    flags = set(job.settings.flags_for(Input)) - {"--files-from", "--null"}
+    if flags and not any(option in job.settings.given for option in SECOND_INPUTS):
+        raise UsageError(
+            f"{name} is a matrix, and {min(flags)} is for reading text.\nLeave it out."
+        )
+    file = MatrixFile(inputs.saved_path(), name)
+    job.cleanup.callback(file.close)
+    return file
+
+
+def open_source(job: Job, paths: Sequence[str] | None = None) -> Source:
+    source = open_any(job, paths)
+    if isinstance(source, Vocabulary):
+        raise DataError(f"{text((paths or job.paths or ['-'])[0])}: {REFUSALS['vocabulary']}")
+    return source
+
+
+def open_text(job: Job) -> Inputs:
+    source = open_source(job)
+    if isinstance(source, MatrixFile):
+        raise DataError(
+            f"{source.name}: a matrix does not keep the order of words.\nGive the text."
+        )
+    return source
+
+
+def given_columns(job: Job, source: Source) -> Columns | None:
+    """What --vocab names."""
+    if (path := job.settings[Reuse].vocab) is None:
+        return None
+    if flags := job.settings.flags_for(Pruning):
+        raise UsageError(f"{flags[0]} cannot change the columns that --vocab gives.\nLeave it out.")
+    name = text(path)
+    if os.path.isfile(path) and is_matrix(read_bytes(path, HEAD), name):
+        job.depend_on(path)
+        return _from_matrix(job, MatrixFile(path, name))
+    data = job.read(path)
+    if is_matrix(data[:HEAD], name):
+        return _from_matrix(job, MatrixFile(BytesIO(data), name))
+    if not is_vocabulary(data):
+        return Columns(_from_list(job, source, data, path), "list", name)
+    vocabulary = parse_vocabulary_file(data, path)
+    resolve_analysis(job, vocabulary.analysis, name)
+    return Columns(vocabulary, "vocabulary", name)
+
+
+def _from_matrix(job: Job, file: MatrixFile) -> Columns:
+    job.cleanup.callback(file.close)
+    matrix, vocabulary = file.matrix(), file.vocabulary
+    if matrix.kind == "scores":
+        raise DataError(f"{file.name}: similarity scores have no vocabulary.")
+    resolve_analysis(job, vocabulary.analysis, file.name)
+    if not vocabulary.documents:
+        statistics = Statistics(vocabulary.width)
+        for rows in matrix.blocks:
+            statistics.add(rows)
+        vocabulary = statistics.fill(vocabulary)
+    return Columns(vocabulary, "vocabulary", file.name)
+
+
+def _from_list(job: Job, source: Source, data: bytes, path: str) -> Vocabulary:
+    from bowcli.formats.wordlists import parse_word_list
+
+    saved = source.vocabulary.analysis if isinstance(source, MatrixFile) else None
+    analysis = resolve_analysis(job, saved, source.name)
+    entries = parse_word_list(data, path)
+    if not entries or not all(entries):
+        raise DataError(f"{text(path)}: it lists no terms, or an empty one.")
+    terms = fold_terms(entries, analysis)
+    first: dict[str, str] = {}
+    for term, entry in zip(terms, entries, strict=True):
+        if term in first:
+            cure = "Remove one: a term has one column."
+            raise DataError(f"{text(path)}: '{first[term]}' and '{entry}' are one term.\n{cure}")
+        first[term] = entry
+    return Vocabulary(analysis=analysis, terms=Strings.of(terms), pruned=True)

@@ -1,0 +1,45 @@
+"""Applies a weighting to a matrix, and says in the summary what it did."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from bowcli.model import Matrix, Weighting
+from bowcli.pipeline.counts import with_statistics
+from bowcli.pipeline.job import Job
+from bowcli.report import counted
+from bowcli.settings.shared import Output
+from bowcli.weighting import RAW, Weigher, binary, factors, formula
+
+
+def weighted(job: Job, matrix: Matrix, weighting: Weighting) -> Matrix:
+    rarity = factors(weighting.scheme)[1]
+    if rarity.formula:
+        matrix = with_statistics(job, matrix)
+    vocabulary = matrix.vocabulary
+    is_wide = job.settings[Output].dtype == "float64"
+    weigh = Weigher(weighting, vocabulary, "float64" if is_wide else "float32")
+    job.report.facts["weights"] = formula(weighting)
+    if weigh.idf is not None and rarity.can_be_zero:
+        zeroed = np.flatnonzero((weigh.idf == 0) & (vocabulary.document_frequency > 0))
+        if len(zeroed):
+            share = "every document" if rarity is factors("textbook")[1] else "half or more"
+            job.report.notes.append(
+                f"Weight zero for {counted(len(zeroed), 'term|s')} in {share}: "
+                + ", ".join(vocabulary.names(zeroed[:10]).tolist())
+            )
+    return replace(matrix, blocks=matrix.blocks.map(weigh), kind="weights", weighting=weighting)
+
+
+def as_binary(matrix: Matrix) -> Matrix:
+    return replace(matrix, blocks=matrix.blocks.map(binary), kind="binary", weighting=None)
+
+
+def scaled(job: Job, matrix: Matrix, *, is_binary: bool, norm: str) -> Matrix:
+    """What --binary and --norm make of counts."""
+    if is_binary:
+        matrix = with_statistics(job, matrix) if matrix.origin == "list" else matrix
+        matrix = as_binary(matrix)
+    if norm == "none":
+        return matrix
+    matrix = with_statistics(job, matrix) if matrix.origin == "list" else matrix
+    return weighted(job, matrix, Weighting("bnn" if matrix.kind == "binary" else RAW, norm))

@@ -1,0 +1,94 @@
+"""What a run noticed on its way, for the summary."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import SupportsInt
+
+EXAMPLES = 20
+
+Progress = Callable[[str, int, int | None], None]
+"""Takes the stage, the work done and, if it is known, the whole."""
+
+
+class Event(StrEnum):
+    """Something counted. The summary puts its number before the value; `|` marks the plural."""
+
+    DOCUMENT = "document|s"
+    EMPTY = "document|s without a term"
+    ID = "id|s from a field"
+    LABEL = "label|s"
+    REPEATED_ID = "repeated id|s"
+    SKIPPED = "bad document|s skipped"
+    REPLACED = "document|s with undecodable bytes replaced"
+
+    WORD = "word|s"
+    TERM = "term occurrence|s"
+    UNKNOWN = "term occurrence|s outside the vocabulary"
+    STOP_WORD = "stop word|s"
+    TOO_LONG = "word|s of more than 255 characters"
+    TOO_SHORT = "word|s under --min-length"
+    NUMBER = "number|s (--no-numbers)"
+
+    RARE = "term|s under --min-df"
+    COMMON = "term|s over --max-df"
+    SURPLUS = "term|s beyond --max-features"
+
+    HIDDEN = "hidden file|s"
+    BINARY = "binary file|s"
+    OWN = "file|s of bowcli's own"
+    EXCLUDED = "excluded file|s"
+    SPECIAL = "special file|s or broken link|s"
+    REVISITED = "link|s to a folder already read"
+    UNLABELLED = "file|s outside any label folder"
+
+
+DROPPED_WORDS = (Event.TOO_LONG, Event.TOO_SHORT, Event.NUMBER, Event.STOP_WORD)
+PRUNED_TERMS = (Event.RARE, Event.COMMON, Event.SURPLUS)
+PASSED_OVER = (
+    Event.HIDDEN,
+    Event.BINARY,
+    Event.OWN,
+    Event.EXCLUDED,
+    Event.SPECIAL,
+    Event.REVISITED,
+    Event.UNLABELLED,
+)
+
+
+def counted(number: int, noun: str) -> str:
+    """`counted(2, "stop word|s")` is "2 stop words"."""
+    return f"{number:,} " + noun.replace("|s", "" if number == 1 else "s")
+
+
+class Tally:
+    """Numbers of events, and the first few examples of each."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[Event] = Counter()
+        self.examples: dict[Event, list[str]] = {}
+
+    def __getitem__(self, event: Event) -> int:
+        return self.counts[event]
+
+    def add(self, event: Event, number: SupportsInt = 1, *examples: str) -> None:
+        self.counts[event] += int(number)
+        if examples:
+            known = self.examples.setdefault(event, [])
+            known += examples[: EXAMPLES - len(known)]
+
+    def absorb(self, other: "Tally") -> None:
+        for event, number in other.counts.items():
+            self.add(event, number, *other.examples.get(event, ()))
+
+    def describe(self, events: Iterable[Event]) -> str:
+        return ", ".join(counted(self[event], event) for event in events if self[event])
+
+
+class Report:
+    """A run's tally, its findings by heading, and its warnings."""
+
+    def __init__(self) -> None:
+        self.tally = Tally()
+        self.facts: dict[str, str] = {}
+        self.notes: list[str] = []

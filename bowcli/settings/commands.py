@@ -1,0 +1,167 @@
+"""Each command's own options, and the shared ones that it takes."""
+
+from typing import Annotated
+
+from bowcli.settings import values
+from bowcli.settings.options import Group, Option, options_of
+from bowcli.settings.shared import SHARED, Analysis, Input, Output, Pruning, Run, choice
+from bowcli.settings.values import number, path, text, whole_number
+
+NORMS = ("l1", "l2", "none")
+WIDEST_HASH = 1 << 28
+BINARY = Option("Give 1 for a term that is present, whatever its count.")
+
+
+class Vocab(Group, frozen=True):
+    top: Annotated[
+        int | None,
+        Option("List only this many terms, most frequent first.", whole_number(1), "N"),
+    ] = None
+
+
+class Vectorize(Group, frozen=True):
+    binary: Annotated[bool, BINARY] = False
+    norm: Annotated[str, choice("Scale each row to length 1.", *NORMS)] = "none"
+
+
+class Tfidf(Group, frozen=True):
+    scheme: Annotated[
+        str | None,
+        Option(
+            "sublinear, sklearn, textbook, bm25, or SMART letters such as ltc.",
+            values.scheme,
+            "NAME",
+            default_text="sublinear",
+        ),
+    ] = None
+    norm: Annotated[
+        str | None, choice("Scale each row to length 1.", *NORMS, default_text="the scheme's")
+    ] = None
+    k1: Annotated[
+        float, Option("For bm25: how slowly repeats stop counting.", number(0, 1000), "X")
+    ] = 1.5
+    b: Annotated[float, Option("For bm25: how much length counts.", number(0, 1), "X")] = 0.75
+
+
+class Hash(Group, frozen=True):
+    features: Annotated[int, Option("Number of columns.", whole_number(1, WIDEST_HASH), "N")] = (
+        1 << 20
+    )
+    signed: Annotated[
+        bool | None, Option("Give half of all terms a minus sign, so that collisions cancel.")
+    ] = None
+    binary: Annotated[bool, BINARY] = False
+    norm: Annotated[
+        str | None, choice("Scale each row to length 1.", *NORMS, default_text="none")
+    ] = None
+    collisions: Annotated[
+        str | None,
+        Option("List the terms that share a column, in a table.", path, "FILE", is_path=True),
+    ] = None
+
+
+class Similarity(Group, frozen=True):
+    metric: Annotated[
+        str,
+        Option(
+            "cosine, jaccard, euclidean or dot.",
+            values.one_of("cosine", "jaccard", "euclidean", "dot"),
+            "NAME",
+        ),
+    ] = "cosine"
+    weight: Annotated[
+        str,
+        Option(
+            "tfidf, count, binary, or bm25, which scores by dot product.",
+            values.one_of("tfidf", "count", "binary", "bm25"),
+            "NAME",
+        ),
+    ] = "tfidf"
+    top: Annotated[
+        int | None,
+        Option("Neighbours for each document.", whole_number(1), "K", default_text="10"),
+    ] = None
+    threshold: Annotated[
+        float | None,
+        Option("Only pairs at least this close; alone, all of them, once.", number(), "T"),
+    ] = None
+    query: Annotated[
+        tuple[str, ...], Option("Search the corpus for this text.", text, "TEXT", repeatable=True)
+    ] = ()
+    against: Annotated[
+        tuple[str, ...],
+        Option(
+            "Search the corpus for each of these documents.",
+            path,
+            "INPUT",
+            repeatable=True,
+            is_path=True,
+        ),
+    ] = ()
+    groups: Annotated[
+        bool, Option("Name the kept document for each near-duplicate (threshold 0.9).")
+    ] = False
+    unique: Annotated[bool, Option("Print the kept documents: records, or paths.")] = False
+    explain: Annotated[bool, Option("Add the shared terms that contribute most.")] = False
+
+
+class Tokens(Group, frozen=True):
+    pass
+
+
+class Show(Group, frozen=True):
+    keywords: Annotated[
+        int | None, Option("Each document's highest-weighted terms.", whole_number(1), "N")
+    ] = None
+    by_label: Annotated[bool, Option("The terms that set each label apart.")] = False
+    doc: Annotated[str | None, Option("One document's terms and weights.", text, "ID")] = None
+    term: Annotated[str | None, Option("One term's statistics and top documents.", text, "T")] = (
+        None
+    )
+    plot: Annotated[
+        str | None, Option("Draw a picture, as .png or .svg.", path, "FILE", is_path=True)
+    ] = None
+
+
+class Phrases(Group, frozen=True):
+    min_count: Annotated[int, Option("Fewest occurrences.", whole_number(1), "N")] = 5
+    min_score: Annotated[
+        float, Option("Lowest NPMI: 0 is chance, 1 is never apart.", number(-1, 1), "X")
+    ] = 0.5
+
+
+class Merge(Group, frozen=True):
+    pass
+
+
+class Classify(Group, frozen=True):
+    model: Annotated[
+        str, choice("A linear SVM on TF-IDF, or naive Bayes on counts.", "svm", "nb")
+    ] = "svm"
+    binary: Annotated[bool, BINARY] = False
+    folds: Annotated[int, Option("Folds of cross-validation.", whole_number(2), "N")] = 5
+    test: Annotated[
+        str | None, Option("Report on these held-out documents.", path, "INPUT", is_path=True)
+    ] = None
+    predict: Annotated[
+        str | None, Option("Label these documents.", path, "INPUT", is_path=True)
+    ] = None
+
+
+GROUPS: dict[str, tuple[type[Group], ...]] = {
+    "vocab": (Vocab, *SHARED),
+    "vectorize": (Vectorize, *SHARED),
+    "tfidf": (Tfidf, *SHARED),
+    "hash": (Hash, Input, Analysis, Output, Run),
+    "similarity": (Similarity, *SHARED),
+    "tokens": (Tokens, Input, Analysis, Output, Run),
+    "show": (Show, *SHARED),
+    "phrases": (Phrases, Input, Analysis, Output, Run),
+    "merge": (Merge, Pruning, Output, Run),
+    "classify": (Classify, *SHARED),
+}
+"""Each command's groups, its own first."""
+
+
+def options_in(*groups: type[Group]) -> dict[str, Option]:
+    return {name: option for group in groups for name, option in options_of(group).items()}

@@ -1,0 +1,74 @@
+"""How an option is declared, and how the given values become a command's settings."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from inspect import get_annotations
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from bowcli.errors import UsageError
+
+
+class Option(Struct, frozen=True):
+    """Annotates a field of a `Group`. One without `parse` is a switch."""
+
+    help: str
+    parse: Callable[[str], Any] | None = None
+    metavar: str = ""
+    short: str = ""
+    repeatable: bool = False
+    is_path: bool = False  # in a configuration file, relative to that file
+    default_text: str = ""  # for a default that the field's value does not show
+
+
+class Group(Struct, frozen=True):
+    """Options that belong together."""
+
+
+G = TypeVar("G", bound=Group)
+
+
+@cache
+def options_of(group: type[Group]) -> dict[str, Option]:
+    return {name: hint.__metadata__[0] for name, hint in get_annotations(group).items()}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def spelled(name: str, value: object) -> str:
+    """An option and its value, as they would be typed."""
+    if isinstance(value, bool):
+        return flag(name if value else f"no_{name}")
+    if name == "ngrams" and isinstance(value, tuple):
+        value = "-".join(map(str, dict.fromkeys(value)))
+    return f"{flag(name)} {', '.join(value) if isinstance(value, tuple) else value}"
+
+
+def parse_value(option: Option, value: Any, place: str) -> Any:
+    """Parses a flag's or a key's text, or list of texts; a switch has its value already."""
+    if option.parse is None:
+        return value
+    try:
+        return tuple(map(option.parse, value)) if option.repeatable else option.parse(value)
+    except ValueError as error:
+        raise UsageError(f"{place}: {error}") from error
+
+
+class Settings:
+    """The values given for one command. A flag beats the file, and the file beats the default."""
+
+    def __init__(self, flags: Mapping[str, Any], file: Mapping[str, Any]) -> None:
+        self.flags = flags
+        self.given = {**file, **flags}
+
+    def __getitem__(self, group: type[G]) -> G:
+        return group(**self.given_for(group))
+
+    def given_for(self, group: type[Group]) -> dict[str, Any]:
+        return {name: self.given[name] for name in options_of(group) if name in self.given}
+
+    def flags_for(self, group: type[Group]) -> list[str]:
+        return [flag(name) for name in options_of(group) if name in self.flags]

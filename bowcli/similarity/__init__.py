@@ -1,0 +1,1 @@
+"""Exact nearest neighbours, pairs and near-duplicate groups among the rows of a matrix."""

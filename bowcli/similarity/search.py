@@ -1,0 +1,93 @@
+"""Runs the search loop over blocks of queries, so that results stream in bounded memory."""
+
+import threading
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array, offsets, owners, portions
+from bowcli.arrays.threads import Lazy
+from bowcli.model import Search
+from bowcli.similarity import kernel
+from bowcli.similarity.compiler import compiled_search
+from bowcli.similarity.index import arrange, steps_of
+from bowcli.similarity.vectors import Vectors
+
+METRICS = {
+    "cosine": kernel.COSINE,
+    "jaccard": kernel.JACCARD,
+    "euclidean": kernel.EUCLIDEAN,
+    "dot": kernel.DOT,
+}
+WORTH_COMPILING = 300_000  # steps that plain Python takes as long for as Numba takes to load
+BLOCK_STEPS = 20_000_000  # a few hundredths of a second, so that Ctrl-C answers
+RESULTS = 1 << 17  # held by a thread, beside those of one query
+STEPS_A_RESULT = 100
+
+
+class Neighbours(Struct):
+    """Some queries' results, each query's best first and ties in input order."""
+
+    queries: Array
+    sizes: Array
+    rows: Array
+    scores: Array
+
+
+class Searcher:
+    def __init__(
+        self, corpus: Vectors, queries: Vectors, width: int, search: Search, candidates: int
+    ) -> None:
+        metric = METRICS[search.metric]
+        self.sign = -1 if metric == kernel.EUCLIDEAN else 1  # turns a score into closeness
+        self._sides = arrange(corpus, queries, metric, width)
+        threshold = -self.sign * np.inf if search.threshold is None else search.threshold
+        top = min(search.top or len(corpus), len(corpus))
+        self._goal = kernel.Goal(metric, top, self.sign * float(np.float32(threshold)), candidates)
+        self._steps = steps_of(self._sides[2], self._sides[1])
+        results = top if search.top or metric == kernel.EUCLIDEAN else 1
+        work = self._steps.sum() + len(queries) * min(results, 10) * STEPS_A_RESULT
+        self.is_compiled = bool(work > WORTH_COMPILING)
+        self._steps += min(results, 1000) * STEPS_A_RESULT
+        self._search = compiled_search() if self.is_compiled else kernel.search
+        self._local = threading.local()
+
+    def neighbours(self, queries: Array, threads: int) -> Iterator[Neighbours]:
+        """`queries` are rows, each given once in the searcher's life."""
+        limit = min(BLOCK_STEPS, int(self._steps[queries].sum()) // threads + 1)
+        blocks = [queries[block] for block in portions(self._steps[queries], limit)]
+        threads = min(threads, len(blocks)) if self.is_compiled else 1
+        attempts: Iterable[Neighbours] = Lazy(blocks, threads, self._some)
+        for block, found in zip(blocks, attempts, strict=True):
+            yield found
+            while len(block := block[len(found.queries) :]):
+                yield (found := self._some(block))
+
+    def queries_sharing_nothing(self) -> list[int]:
+        return np.flatnonzero(np.diff(self._sides[2].bounds) == 0).tolist()
+
+    def _some(self, queries: Array) -> Neighbours:
+        """As many of the queries as there is room for, and at least one."""
+        scratch, sizes = self._scratch(), np.zeros(len(queries), np.int64)
+        done = self._search(*self._sides, queries, self._goal, scratch, sizes)
+        total = offsets(sizes)[-1]
+        rows, closeness = scratch.neighbours[:total], scratch.closeness[:total]
+        order = np.lexsort((rows, -closeness, owners(sizes)))
+        scores = closeness[order] * np.float32(self.sign) + np.float32(0)  # never -0.0
+        return Neighbours(queries[:done], sizes[:done], rows[order], scores)
+
+    def _scratch(self) -> kernel.Scratch:
+        if not hasattr(self._local, "scratch"):
+            _, index, queries = self._sides
+            room, size = self._goal.top + RESULTS, len(index.rows)
+            self._local.scratch = kernel.Scratch(
+                sums=np.zeros(size, np.float32),
+                touched=np.empty(len(index.documents) + 1, np.uint32),  # signs can cancel to zero
+                query=np.zeros(len(index.starts)),
+                cursors=np.empty(np.diff(queries.bounds).max(), np.int64),
+                scored_for=np.full(size, -1, np.int32),
+                closeness=np.empty(room, np.float32),
+                neighbours=np.empty(room, np.int64),
+            )
+        return self._local.scratch  # type: ignore[no-any-return]

@@ -1,0 +1,43 @@
+"""Weighted rows in memory, less the columns that no pair can share."""
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array, count_within, reduce_each
+from bowcli.arrays.threads import Lazy
+from bowcli.model import Rows, Sparse
+
+
+class Vectors(Struct):
+    rows: Sparse
+    outside: Array  # each row's sum of squares in the columns left out
+
+    @classmethod
+    def of(cls, blocks: Lazy[Rows], wanted: Array | None = None) -> "Vectors":
+        """`wanted` says of each column whether to keep it."""
+
+        def narrow(rows: Rows) -> tuple[Rows, Array]:
+            rows.values = rows.values.astype(np.float32, copy=False)
+            if wanted is None:
+                return rows, np.zeros(len(rows.sizes))
+            kept = wanted.take(rows.columns, mode="clip")
+            return rows.where(kept), squares(rows.values * ~kept, rows.sizes)
+
+        narrowed = list(blocks.map(narrow))
+        outside = np.concatenate([outside for _, outside in narrowed])
+        return cls(Sparse.of(rows for rows, _ in narrowed), outside)
+
+    def __len__(self) -> int:
+        return len(self.outside)
+
+    def within(self, wanted: Array) -> tuple[Array, Array, Array, Array]:
+        """Sizes, columns and values in the wanted columns, and the sums of squares outside them."""
+        rows = self.rows
+        kept = wanted.take(rows.columns, mode="clip")
+        places = np.flatnonzero(kept)
+        outside = self.outside + squares(rows.values * ~kept, rows.sizes)
+        return count_within(places, rows.sizes), rows.columns[places], rows.values[places], outside
+
+
+def squares(values: Array, sizes: Array) -> Array:
+    return reduce_each(np.add, np.square(values, dtype=np.float64), sizes)
