@@ -28,8 +28,8 @@ class LoadedMatrix:
 def load(path: str | os.PathLike[str]) -> LoadedMatrix:
     """Opens an `.npz` file that bowcli wrote.
 
-    Raises OSError if the file cannot be read, and ValueError if it is damaged, is not bowcli's,
-    or comes from a newer bowcli.
+    Raises OSError if the file cannot be read, and `bowcli.errors.DataError` if it is damaged, is
+    not bowcli's, or comes from a newer bowcli.
     """
     with open(path, "rb") as stream, closing(MatrixFile(stream, os.fspath(path))) as file:
         rows, vocabulary = Sparse.of(file.matrix().blocks), file.vocabulary

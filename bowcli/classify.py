@@ -60,9 +60,9 @@ class Classifier:
         if hasattr(self._model, "coef_"):
             weights = self._model.coef_
             weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
-        else:  # how much likelier a term is in this class than in the others, on average
+        else:  # the log ratio to the other classes, times the probability, so rare terms do not lead
             own = self._model.feature_log_prob_
-            weights = own - (own.sum(axis=0) - own) / (len(own) - 1)
+            weights = np.exp(own) * (own - (own.sum(axis=0) - own) / (len(own) - 1))
         for row in weights:
             best = largest(row, number)
             best = best[row[best] > 0]

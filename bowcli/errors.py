@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 
 
-class BowcliError(ValueError):
+class BowcliError(Exception):
     """A failure that the user can mend."""
 
     exit_status = 1

@@ -105,7 +105,9 @@ def join(*pieces: Strings | bytes) -> Strings:
         if isinstance(piece, Strings):
             piece.copy_to(buffer, places)
         elif piece.strip(b"\0"):
-            windows(buffer, len(piece))[places] = np.void(piece)
+            windows(buffer, len(piece))[places] = windows(
+                np.frombuffer(piece, np.uint8), len(piece)
+            )
         places += size
     return Strings(buffer, bounds[:-1], lengths)
 

@@ -14,7 +14,8 @@ from bowcli.errors import DataError
 MISSING = -1
 MOST_IDS = 1 << 30
 STEP = 1 << 17  # keys handled at a time, which keeps the working arrays in cache
-GOLDEN = 0x9E3779B97F4A7C15
+# Chosen to spread i << k evenly for every k, which the usual golden ratio does not.
+MIXER = 0x468F69368843E629
 WIDTHS = (1, 2, 4)  # of string keys, in 8-byte words
 
 
@@ -35,7 +36,7 @@ class KeyTable:
         if len(keys) > STEP:
             return np.concatenate([self.ids(keys[s], add=add) for s in steps(len(keys), STEP)])
         slots = self._home(keys)
-        ids = self._slots.take(slots, mode="clip")
+        ids: Array = self._slots.take(slots, mode="clip")
         todo = np.flatnonzero(self._differ(ids, keys))
         if add and self._make_room(len(todo)):
             return self.ids(keys)
@@ -49,11 +50,11 @@ class KeyTable:
         return ids
 
     def _home(self, keys: Array) -> Array:
-        mixed: Array = keys[:, 0] * np.uint64(GOLDEN)
+        mixed: Array = keys[:, 0] * np.uint64(MIXER)
         for word in range(1, keys.shape[1]):
             mixed ^= mixed >> 32
             mixed += keys[:, word]
-            mixed *= np.uint64(GOLDEN)
+            mixed *= np.uint64(MIXER)
         mixed >>= 64 - self._bits
         return mixed.view(np.int64)
 

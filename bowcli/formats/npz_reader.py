@@ -127,7 +127,7 @@ class MatrixFile:
             if (
                 {len(sizes), len(lengths), len(names.ids), len(labels) or self.rows} != {self.rows}
                 or {int(bounds[-1]), columns.length, int(sizes.sum())} != {values.length}
-                or np.any((sizes < 0) | (lengths < sizes))
+                or np.any((sizes < 0) | (lengths < sizes * (self._description.kind != "scores")))
             ):
                 raise ValueError("its members disagree about its rows")
             for rows in portions(sizes + 1, BLOCK):

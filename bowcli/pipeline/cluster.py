@@ -43,14 +43,10 @@ class Cluster:
     def results(self, work: Work, tasks: Iterator[Task]) -> Iterator[Result]:
         from distributed import KilledWorker
 
-        # Pickled here, so that a worker checks its version before it unpacks anything. The work is
-        # a task's result, not scattered data, so that Dask can make it again if its worker dies.
-        shared = self._client.submit(bytes, pickle.dumps(work), pure=False)
-
         def submit(task: Task) -> Any:
-            return self._client.submit(
-                _run, bowcli.__version__, shared, pickle.dumps(task), pure=False
-            )
+            # Pickled here, so that a worker checks its version before it unpacks anything.
+            parcel = pickle.dumps((work, task))
+            return self._client.submit(_run, bowcli.__version__, parcel, pure=False)
 
         try:
             yield from map(self._result, submitted(submit, tasks, 2 * self.workers))
@@ -87,10 +83,11 @@ class Cluster:
                 raise _mismatch(f"The worker at {worker} has {theirs}", bowcli.__version__)
 
 
-def _run(version: str, work: bytes, task: bytes) -> Result:
+def _run(version: str, parcel: bytes) -> Result:
     if version != bowcli.__version__:  # a worker that joined during the run
         raise _mismatch(f"A worker has bowcli {bowcli.__version__}", version)
-    result: Result = pickle.loads(work).run(pickle.loads(task), Shelf(math.inf, str))
+    work, task = pickle.loads(parcel)
+    result: Result = work.run(task, Shelf(math.inf, str))
     return result
 
 

@@ -13,7 +13,7 @@ from bowcli.counting.columns import FixedColumns
 from bowcli.counting.engine import Engine
 from bowcli.counting.merge import BYTES_IN_A_VOCABULARY, Merge, as_part
 from bowcli.counting.parts import Part, Statistics
-from bowcli.counting.pruning import limits_for
+from bowcli.counting.pruning import limits_for, within
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
@@ -194,11 +194,10 @@ def _pruned_again(job: Job, matrix: Matrix, name: str) -> Matrix:
     if not given:
         return matrix
     limits = limits_for(job.settings[Pruning], vocabulary.documents, vocabulary.analysis)
-    if earlier := vocabulary.limits:
-        if all(getattr(limits, option) == getattr(earlier, option) for option in given):
-            return matrix
-        _refuse_looser(limits, earlier, given, name)
-    if matrix.kind == "weights" and limits == Limits(1, vocabulary.documents):
+    if vocabulary.limits:
+        _refuse_looser(limits, vocabulary.limits, given, name)
+    is_within = within(limits, vocabulary.document_frequency, Tally()).all()
+    if is_within and vocabulary.width <= (limits.max_features or vocabulary.width):
         return matrix
     require_counts(matrix, name, "pruning")
     part = as_part(vocabulary, shelved(job, matrix), job.shelf)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -30,14 +31,17 @@ def in_workers(job: Job, work: Work, plan: Plan, tasks: Iterator[Task]) -> Itera
         method or ("fork" if sys.platform == "linux" else "spawn")
     )
     pool = ProcessPoolExecutor(plan.workers, context, _start_worker, (work,))
-    job.cleanup.callback(_stop_workers)
+    job.cleanup.callback(_stop_workers, pool)
     running: list[Future[Result]] = []
 
     def submit(task: Task) -> Future[Result]:
         is_large = max(piece.size for piece in task.pieces) > plan.large_piece
         if is_large:  # it needs the memory of all workers
             wait(running)
-        future = pool.submit(_run, task, job.new_path())
+        path = job.new_path()
+        # A file is quicker than the pool's pipe, and cannot block when a worker dies.
+        Shelf(0, lambda: path).put(pickle.dumps(task))
+        future = pool.submit(_run, path)
         running[:] = [other for other in running if not other.done()] + [future]
         if is_large:
             wait(running)
@@ -51,7 +55,7 @@ def in_workers(job: Job, work: Work, plan: Plan, tasks: Iterator[Task]) -> Itera
             "A worker process was killed, perhaps for lack of memory.\n"
             "Set a lower --memory, or fewer --jobs."
         ) from error
-    pool.shutdown(wait=False)
+    pool.shutdown()
 
 
 def submitted(submit: Callable[[Task], T], tasks: Iterator[Task], ahead: int) -> Iterator[T]:
@@ -87,11 +91,15 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _run(task: Task, path: str) -> Result:
+def _run(path: str) -> Result:
+    """The file holds the task, and then its parts."""
+    with open(path, "r+b") as file:
+        task = pickle.load(file)
+        file.truncate(0)
     return _work.run(task, Shelf(0, lambda: path))
 
 
-def _stop_workers() -> None:
+def _stop_workers(pool: ProcessPoolExecutor) -> None:
     for worker in multiprocessing.active_children():
         worker.kill()
-        worker.join()
+    pool.shutdown()

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench reference clean
+
+demo: $(VENV)/.bowcli
+	mkdir -p build
+	$(BIN)/bowcli tfidf sample_corpora/reviews -c configs/reviews.yaml -o build/reviews.npz
+	$(BIN)/bowcli similarity build/reviews.npz --query 'slow service' --top 3 --explain
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# make bench JOBS='tfidf hash' runs only the jobs whose names start so.
+bench: $(VENV)/.bench
+	$(BIN)/python benchmarks/run.py build/bench $(JOBS)
+
+reference: $(VENV)/.bowcli
+	$(BIN)/python docs/make_reference.py > docs/reference.md
+
+clean:
+	rm -rf build dist $(VENV)
+
+$(VENV)/.bowcli: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.bowcli
+	$(BIN)/pip install -q -e '.[$*]'
+	touch $@

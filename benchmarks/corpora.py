@@ -1,0 +1,211 @@
+"""Builds the benchmark's corpora from Debian's packages. Needs apt-get and dpkg, but not root.
+
+The texts keep their own licences: they are for measuring, and none is committed.
+"""
+
+import csv
+import gzip
+import html
+import json
+import random
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count, islice
+from pathlib import Path
+
+Record = dict[str, object]
+BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+MB = 1_000_000
+
+
+class Corpora:
+    """Each corpus is built on first use, and kept."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def path(self, name: str) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            print(f"building {name}", flush=True)
+            partial = path.with_name(f"partial-{name}")
+            stem, _, extension = name.partition(".")
+            WRITERS[extension](partial, SOURCES[stem](self))
+            partial.rename(path)
+        return path
+
+    def records(self, name: str) -> Iterator[Record]:
+        with self.path(f"{name}.jsonl").open(encoding="utf-8") as lines:
+            yield from map(json.loads, lines)
+
+    def share(self, package: str) -> Path:
+        """A package's /usr/share, unpacked here."""
+        root = self.folder / "packages" / package
+        if not root.exists():
+            root.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory() as scratch:
+                subprocess.run(["apt-get", "download", "-qq", package], cwd=scratch, check=True)
+                subprocess.run(["dpkg", "-x", next(Path(scratch).iterdir()), root], check=True)
+        return root / "usr/share"
+
+
+def dictionary(corpora: Corpora, name: str) -> Iterator[Record]:
+    def number(text: str) -> int:
+        return sum(BASE64.index(digit) << 6 * place for place, digit in enumerate(text[::-1]))
+
+    folder = corpora.share(f"dict-{name}") / "dictd"
+    body = gzip.decompress((folder / f"{name}.dict.dz").read_bytes())
+    index = (folder / f"{name}.index").read_text("utf-8", "replace").splitlines()
+    spans = sorted({tuple(map(number, line.split("\t")[1:3])) for line in index})
+    for place, (start, size) in enumerate(spans):
+        text = " ".join(body[start : start + size].decode("utf-8", "ignore").split())
+        yield {"id": f"{name}-{place}", "text": text}
+
+
+def kernel(corpora: Corpora) -> Iterator[Record]:
+    root = corpora.share("linux-doc-6.1") / "doc/linux-doc-6.1/html/_sources"
+    for path in sorted(root.rglob("*.txt")):
+        yield {"id": str(path.relative_to(root)), "text": path.read_text("utf-8")}
+
+
+def without_tags(markup: str) -> str:
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", markup)).split())
+
+
+def handbook(corpora: Corpora) -> Iterator[Record]:
+    seen = set()  # untranslated paragraphs repeat in every language
+    pages = sorted((corpora.share("debian-handbook") / "doc/debian-handbook/html").glob("*/*.html"))
+    for page in sorted(pages, key=lambda page: page.parent.name != "en-US"):
+        for paragraph in re.findall(r'class="para">(.*?)</div>', page.read_text("utf-8"), re.S):
+            if (text := without_tags(paragraph)) and text not in seen:
+                seen.add(text)
+                yield {"id": f"handbook-{len(seen)}", "label": page.parent.name, "text": text}
+
+
+def translations(corpora: Corpora, script: str, packages: str) -> Iterator[Record]:
+    """The distinct paragraphs of manuals, help pages and quotations that are mostly in a script."""
+
+    def paragraphs(path: Path) -> list[str]:
+        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        text = data.decode("utf-8", "ignore")
+        if path.suffix == ".html":
+            return re.findall(r"<p\b.*?</p>", text, re.S)
+        return re.split(r"\n[.%].*|\n\n", re.sub(r"\\f.|\\", "", text))
+
+    files = (
+        path for package in packages.split() for path in sorted(corpora.share(package).rglob("*"))
+    )
+    wanted = (p for p in files if p.is_file() and (p.suffix in (".gz", ".html") or not p.suffix))
+    texts = dict.fromkeys(map(without_tags, chain.from_iterable(map(paragraphs, wanted))))
+    native = (text for text in texts if len(re.findall(script, text)) > len(text) / 4)
+    return ({"id": str(place), "text": text} for place, text in enumerate(native))
+
+
+def random_ids(_: Corpora) -> Iterator[Record]:
+    rng = random.Random(0)
+    for place in range(100_000):
+        ids = (rng.randbytes(rng.choice([4, 8, 16, 20])).hex() for _ in range(6))
+        yield {"id": str(place), "text": " ".join(ids)}
+
+
+def tweets(corpora: Corpora) -> Iterator[Record]:
+    """A dozen words of real text, dressed with names, tags and emoji."""
+    rng, emoji = random.Random(0), ["", "", "😂", "❤️", "🔥🔥", "👍🏽"]
+    words = chain.from_iterable(
+        str(record["text"]).split() for record in corpora.records("wordnet")
+    )
+    for place in range(350_000):
+        text = f"@user{rng.randrange(50_000)} {' '.join(islice(words, 11))}{rng.choice(emoji)}"
+        yield {"id": place, "text": f"{text} #tag{rng.randrange(2000)}"}
+
+
+def wide(corpora: Corpora) -> Iterator[Record]:
+    for place, record in enumerate(corpora.records("wordnet")):
+        unused = {f"field{n}": place * n if n % 2 else f"value {place}" for n in range(20)}
+        yield unused | record | {"meta": {"tags": ["a", "b"], "score": 0.5}}
+
+
+def names(corpora: Corpora) -> Iterator[Record]:
+    """WordNet's headwords of several words: short names to match by character n-grams."""
+    index = (corpora.share("dict-wn") / "dictd/wn.index").read_text("utf-8").splitlines()
+    found = (name for line in index if " " in (name := line.partition("\t")[0]))
+    return ({"id": str(place), "text": name} for place, name in enumerate(found))
+
+
+def growing(corpora: Corpora, size: int) -> Iterator[Record]:
+    """english again and again, each time with new spellings for one long word in ten."""
+    for copy in count():
+        salt = re.compile(rf"\b(?=[{'etaoinsrlc'[copy % 10]}][a-z]{{7}})")
+        for record in corpora.records("english"):
+            text = salt.sub(f"x{copy}", str(record["text"]))
+            yield {"id": f"{copy}-{record['id']}", "text": text}
+            if (size := size - len(text) - 35) <= 0:
+                return
+
+
+def tree(corpora: Corpora) -> Iterator[Record]:
+    for place, record in enumerate(islice(corpora.records("wordnet"), 50_000)):
+        yield record | {"id": "/".join(f"{place:05}") + ".txt"}
+
+
+def write_jsonl(path: Path, records: Iterable[Record]) -> None:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8") as file:
+        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def write_csv(path: Path, records: Iterable[Record]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["id", "text"], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(records)
+
+
+def write_parquet(path: Path, records: Iterable[Record]) -> None:
+    import polars
+
+    polars.DataFrame(list(records)).write_parquet(path)
+
+
+def write_folder(path: Path, records: Iterable[Record]) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    for record in records:
+        (file := path / str(record["id"])).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(str(record["text"]), "utf-8")
+
+
+WRITERS = {
+    "jsonl": write_jsonl,
+    "jsonl.gz": write_jsonl,
+    "csv": write_csv,
+    "parquet": write_parquet,
+    "": write_folder,
+}
+SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
+    "gcide": lambda c: dictionary(c, "gcide"),
+    "wordnet": lambda c: dictionary(c, "wn"),
+    "kernel": kernel,
+    "english": lambda c: chain(c.records("gcide"), c.records("wordnet"), kernel(c)),
+    "handbook": handbook,
+    "russian": lambda c: translations(
+        c, "[а-я]", "fortunes-ru manpages-ru manpages-ru-dev libreoffice-help-ru gimp-help-ru"
+    ),
+    "cjk": lambda c: translations(
+        c,
+        "[\u3040-\u30ff\u4e00-\u9fff]",
+        "manpages-ja manpages-ja-dev manpages-zh fortunes-zh libreoffice-help-ja libreoffice-help-zh-cn",
+    ),
+    "ids": random_ids,
+    "tweets": tweets,
+    "wide": wide,
+    "names": names,
+    "tree": tree,
+    "four": lambda c: islice(c.records("wordnet"), 1000, 1004),
+    "5mb": lambda c: islice(c.records("gcide"), 16_000),
+    "200mb": lambda c: growing(c, 205 * MB),
+    "1gb": lambda c: growing(c, 1000 * MB),
+    "2gb": lambda c: growing(c, 2050 * MB),
+}

@@ -1,0 +1,3 @@
+# bowcli tfidf sample_corpora/amazon.txt --vocab others.json -c configs/amazon.yaml
+tfidf:
+  scheme: textbook

@@ -1,0 +1,2 @@
+# bowcli vocab sample_corpora/bigrams.jsonl -c configs/bigrams.yaml
+ngrams: 2

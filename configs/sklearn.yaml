@@ -1,0 +1,2 @@
+# The word rule and the defaults of scikit-learn's vectorizers.
+compat: sklearn

@@ -1,0 +1,92 @@
+"""Runs the real command, and makes corpora for it."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from itertools import accumulate
+from pathlib import Path
+
+import bowcli
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_corpora"
+CONFIGS = ROOT / "configs"
+REVIEWS = SAMPLES / "reviews.jsonl"
+COMMAND = [sys.executable, "-m", "bowcli"]
+
+
+def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
+    result = subprocess.run(
+        [*command, *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        env=os.environ | (env or {}),
+        timeout=300,
+        **options,
+    )
+    result.out = result.stdout.decode(errors="replace")
+    result.err = result.stderr.decode()
+    assert "Traceback" not in result.err, result.err
+    assert result.returncode == status, result.err
+    return result
+
+
+def error(*arguments, status=1, **options):
+    return run(*arguments, status=status, **options).err
+
+
+def records(*arguments, **options):
+    out = run(*arguments, "--format", "jsonl", **options).out
+    return [json.loads(line) for line in out.split("\n")[:-1]]
+
+
+def terms(*arguments, **options):
+    return [row["terms"] for row in records(*arguments, **options)]
+
+
+def tokens(text, *options):
+    return terms("tokens", *options, stdin=json.dumps({"text": text}))[0]
+
+
+def vocabulary(*arguments, **options):
+    return json.loads(run("vocab", *arguments, **options).stdout)
+
+
+def matrix(*arguments, **options):
+    run(*arguments, "-o", "result.npz", **options)
+    return bowcli.load("result.npz")
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def jsonl(name, texts, first=0):
+    rows = [
+        t if isinstance(t, dict) else {"id": f"d{i}", "text": t} for i, t in enumerate(texts, first)
+    ]
+    return write(name, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def zipf_texts(seed, documents, words=300, longest=25):
+    """Texts whose words have a natural spread of frequencies; a few are empty."""
+    rng = random.Random(seed)
+    lexicon = ["".join(rng.choices("abcdefghijklmnoé", k=rng.randint(2, 12))) for _ in range(words)]
+    weights = list(accumulate(1 / rank for rank in range(1, words + 1)))
+    return [
+        " ".join(rng.choices(lexicon, cum_weights=weights, k=rng.randint(0, longest)))
+        for _ in range(documents)
+    ]
+
+
+def shell(script, status=0):
+    """Runs a script in which `bowcli` and `python` are the ones under test."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return run(
+        script, command=["bash", "-euo", "pipefail", "-c"], env={"PATH": path}, status=status
+    )

@@ -1,0 +1,63 @@
+"""The array primitives, against Python's own dict, sorted and repr."""
+
+import random
+
+import numpy as np
+import pytest
+
+from bowcli.arrays.numbers import number_strings
+from bowcli.arrays.ordering import distinct
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.tables import MISSING, KeyTable, StringTable
+
+
+def random_strings(rng, number):
+    prefixes = ["", "a", "prefix-", "x" * 8, "y" * 31, "é" * 60]
+    return [
+        rng.choice(prefixes) + "".join(rng.choices("ab我", k=rng.randint(0, 9)))
+        for _ in range(number)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_string_table_acts_as_a_dict(seed):
+    rng, table, known = random.Random(seed), StringTable(), {"": 0}
+    for size in (0, 1, 50, 20_000, 3000):
+        strings = random_strings(rng, size)
+        found = table.ids(Strings.of(strings), add=False).tolist()
+        assert found == [known.get(string, MISSING) for string in strings]
+        for string, id in zip(strings, table.ids(Strings.of(strings)).tolist(), strict=True):
+            assert known.setdefault(string, id) == id
+    assert table.strings().tolist() == sorted(known, key=known.get)
+
+
+@pytest.mark.parametrize("words", [1, 2, 4, 8])
+@pytest.mark.parametrize("shift", [0, 8, 16, 21, 32, 42, 47])
+def test_regular_keys_do_not_cluster(words, shift, monkeypatch):
+    keys = np.zeros((50_000, words), np.uint64)
+    keys[:, -1] = np.arange(1, 50_001, dtype=np.uint64) << shift
+    table, probes, step = KeyTable(words), [], KeyTable._next
+    ids = table.ids(keys)
+    monkeypatch.setattr(KeyTable, "_next", lambda self, s: probes.append(len(s)) or step(self, s))
+    assert np.array_equal(table.ids(keys), ids)
+    assert np.array_equal(table.keys[ids], keys)
+    assert sum(probes) < len(keys)
+    assert len(probes) < 60
+
+
+@pytest.mark.parametrize("size", [0, 1, 150, 5000])
+@pytest.mark.parametrize("presorted", [False, True])
+def test_distinct_sorts_by_code_point(size, presorted):
+    strings = random_strings(random.Random(size), size)
+    ordered, places = distinct(Strings.of(strings), presorted=presorted)
+    assert ordered.tolist() == sorted(set(strings))
+    assert ordered[places].tolist() == strings
+
+
+def test_floats_are_short_and_read_back_the_same():
+    values = (10 ** np.random.default_rng(0).uniform(-30, 30, 20_000)).astype(np.float32)
+    assert np.array_equal(
+        np.array(number_strings(values).tolist(), float).astype(np.float32), values
+    )
+    plain = np.array([0, 1, 0.1, -0.9, 2**0.5], np.float32)
+    assert number_strings(plain).tolist() == ["0.0", "1.0", "0.1", "-0.9", "1.4142135"]

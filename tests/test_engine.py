@@ -1,0 +1,129 @@
+"""The engine against the slow, obvious counter, on random Unicode text."""
+
+import random
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import oracle
+import pytest
+import regex
+from support import jsonl, terms, zipf_texts
+
+from bowcli.arrays.shelf import Shelf
+from bowcli.arrays.strings import Strings
+from bowcli.counting import merge
+from bowcli.counting.engine import Engine
+from bowcli.model import Batch, Limits, Sparse, Vocabulary
+from bowcli.report import Tally
+from bowcli.settings.shared import Analysis
+
+PIECES = [
+    *"abcIZ019     \n\t\0''’__..,,-#*!\"",
+    *"éÅßİıΣςﬁǰŉＡ３．＇٣Ⅳ²½™©≠…—\u00a0\u3000\u00ad\u200b\u200d\u0301\u0307\u0338\ufe0f\ufe0e\u20e3",
+    *"我喜欢のカーｶﾞ々。한글किताبَกน้ิﷺ",
+    *[
+        "👍",
+        "🏽",
+        "❤",
+        "🇫",
+        "🇷",
+        "🈁",
+        "👨",
+        "ℹ",
+        "☝",
+        "the",
+        "not",
+        "x" * 9,
+        "long" * 9,
+        "é" * 130,
+    ],
+]
+
+
+def random_texts(rng, number):
+    return ["".join(rng.choices(PIECES, k=rng.choice([0, 1, 3, 12, 60]))) for _ in range(number)]
+
+
+def count(texts, analysis, batch_size, room, limits=None):
+    batches = [texts[start : start + batch_size] for start in range(0, len(texts), batch_size)]
+    shelf = Shelf(room, lambda: "spill")
+    parts = Engine(analysis, room).parts(
+        (Batch(b, b, [None] * len(b)) for b in batches), shelf, Tally()
+    )
+    merging = merge.Merge(list(parts), shelf, 1 << 30, threads=2)
+    blank = Vocabulary(analysis=analysis, terms=Strings.of([]))
+    vocabulary = merging.vocabulary(blank, limits or Limits(1, len(texts)), by_frequency=False)
+    rows, names = Sparse.of(merging.blocks()), vocabulary.terms.tolist()
+    cells = iter(zip(rows.columns.tolist(), rows.values.tolist(), strict=True))
+    found = [[next(cells) for _ in range(size)] for size in rows.sizes]
+    assert all(row == sorted(row) for row in found)
+    return [{names[column]: value for column, value in row} for row in found], rows, vocabulary
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_counts_equal_the_obvious_counter(seed, monkeypatch):
+    rng = random.Random(seed)
+    monkeypatch.setattr(merge, "RANGE_TERMS", 1)
+    monkeypatch.setattr(merge, "PAGES_A_PART", seed % 2)
+    ngrams = rng.choice([(1, 1), (1, 1), (1, 2), (2, 2), (1, 3), (7, 9)])
+    stop_words, breaks = rng.choice([(), ("a", "the", "我")]), rng.random() < 0.4
+    phrases = rng.choice([(), ("a b", "b c", "b c a", "a a", "the 我", "never there")])
+    analysis = Analysis(ngrams, stop_words=stop_words, phrases=phrases, break_at_punctuation=breaks)
+    texts = random_texts(rng, 200) + [" ".join(rng.choices("abc", k=12)) for _ in range(20)]
+    expected = [Counter(oracle.terms(t, ngrams, stop_words, phrases, breaks)) for t in texts]
+    room = rng.choice([20_000, 200_000, 1 << 30])
+    found, rows, vocabulary = count(texts, analysis, rng.choice([1, 7, 500]), room)
+    for text, row, wanted in zip(texts, found, expected, strict=True):
+        assert row == wanted, ascii(text)
+    assert rows.lengths.tolist() == [row.total() for row in expected]
+    names, totals = vocabulary.terms.tolist(), sum(expected, Counter())
+    frequency = Counter(term for row in expected for term in row)
+    assert names == sorted(totals)
+    assert vocabulary.count.tolist() == [totals[term] for term in names]
+    assert vocabulary.document_frequency.tolist() == [frequency[term] for term in names]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_pruning_by_ranges_equals_pruning_the_whole(seed, monkeypatch):
+    monkeypatch.setattr(merge, "RANGE_TERMS", 1)
+    monkeypatch.setattr(merge, "PAGES_A_PART", 0)
+    texts, limits = zipf_texts(seed, 600, words=2000), Limits(1 + seed % 3, 100, 150 * seed or None)
+    expected = [Counter(text.split()) for text in texts]
+    totals, frequency = sum(expected, Counter()), Counter(t for row in expected for t in row)
+    kept = [term for term in totals if limits.min_df <= frequency[term] <= limits.max_df]
+    kept = set(sorted(kept, key=lambda term: (-totals[term], term))[: limits.max_features])
+    found, _, vocabulary = count(texts, Analysis(), 50, 100_000, limits)
+    assert vocabulary.terms.tolist() == sorted(kept)
+    assert found == [{term: n for term, n in row.items() if term in kept} for row in expected]
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_the_command_equals_the_obvious_counter_over_many_tasks(jobs):
+    texts = random_texts(random.Random(jobs), 400)
+    expected = [Counter(oracle.terms(text, (1, 2))) for text in texts]
+    found = terms("vectorize", jsonl("in.jsonl", texts * 70), "--ngrams", "1-2", "-j", jobs)
+    assert found == expected * 70
+
+
+def test_every_character_gives_the_same_terms_composed_and_decomposed():
+    characters = [c for c in map(chr, range(0x30000)) if unicodedata.decomposition(c)]
+    texts = [f"a{c}b {c} 我{c}" for c in characters]
+    forms = [[unicodedata.normalize(form, text) for text in texts] for form in ("NFC", "NFD")]
+    composed, decomposed = (count(form, Analysis(), 1000, 1 << 30) for form in forms)
+    assert composed[0] == decomposed[0]
+    assert not regex.search(r"\s", "".join(composed[2].terms.tolist()))
+
+
+def test_no_symbol_joins_or_becomes_a_word():
+    symbol = regex.compile(r"[[\p{S}\p{P}\p{No}]--[\p{EPres}'_’＇＿]]", regex.V1)
+    texts = [f"a{c}b" for c in map(chr, range(0x20000)) if symbol.match(c)]
+    found, _, _ = count(texts, Analysis(), 5000, 1 << 30)
+    assert [t for t, row in zip(texts, found, strict=True) if row != {"a": 1, "b": 1}] == []
+
+
+@pytest.mark.parametrize("analyzer", ["word", "char", "char-wb"])
+def test_parts_without_a_term(analyzer):
+    found, rows, _ = count(["", " ", "a", ""], Analysis(analyzer=analyzer), 1, 1)
+    assert [row.get("a") for row in found] == [None, None, 1, None]
+    assert np.count_nonzero(rows.lengths) == 1

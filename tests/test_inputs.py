@@ -1,0 +1,297 @@
+"""One contract for every reader, and files as people really save them."""
+
+import bz2
+import codecs
+import csv
+import gzip
+import io
+import json
+import lzma
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import xopen
+from support import error, jsonl, records, run, shell, terms, write, zipf_texts
+
+RECORDS = [
+    {"id": "1", "label": "pos", "text": 'Café, "très" bon;\nreally'},
+    {"id": "b\tc", "label": "neg", "text": ""},
+    {"id": "3", "label": "neg", "text": "我喜欢 it"},
+]
+EXPECTED = [
+    {"id": "1", "label": "pos", "terms": {"bon": 1, "café": 1, "really": 1, "très": 1}},
+    {"id": "b\tc", "label": "neg", "terms": {}},
+    {"id": "3", "label": "neg", "terms": {"it": 1, "喜欢": 1, "我喜": 1}},
+]
+
+
+def table(rows, separator=",", header=("id", "label", "text"), **options):
+    writer = csv.writer(out := io.StringIO(), delimiter=separator, lineterminator="\n", **options)
+    writer.writerows([header, *(row.values() for row in rows)])
+    return out.getvalue()
+
+
+def zstd(data):
+    with xopen.xopen("packed.zst", "wb", threads=0) as file:
+        file.write(data)
+    return Path("packed.zst").read_bytes()
+
+
+WRITERS = {
+    "jsonl": lambda rows: "".join(
+        json.dumps(row, ensure_ascii=False) + "\n" for row in rows
+    ).encode(),
+    "json": lambda rows: json.dumps(rows, indent=2, ensure_ascii=False).encode(),
+    "csv": lambda rows: table(rows).encode(),
+    "tsv": lambda rows: table(rows, "\t").encode(),
+    "parquet": lambda rows: pd.DataFrame(rows).to_parquet(),
+}
+PACKERS = {
+    "": bytes,
+    ".gz": gzip.compress,
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+    ".zst": zstd,
+}
+SAVINGS = {
+    "mark": lambda text: codecs.BOM_UTF8 + text.encode(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines": lambda text: f"\n{text}\n \n\n".encode(),
+    "no last line end": lambda text: text.rstrip("\n").encode(),
+}
+
+
+@pytest.mark.parametrize("packing", PACKERS)
+@pytest.mark.parametrize("format", WRITERS)
+def test_every_reader_from_a_file_and_a_pipe(format, packing):
+    data = PACKERS[packing](WRITERS[format](RECORDS))
+    assert records("vectorize", write(f"in.{format}{packing}".upper(), data)) == EXPECTED
+    stated = ["--input-format", format] if format in ("csv", "tsv") else []
+    assert records("vectorize", *stated, stdin=data) == EXPECTED
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("format", ["jsonl", "json", "csv"])
+def test_every_way_to_save(format, saving):
+    data = SAVINGS[saving](WRITERS[format](RECORDS).decode())
+    assert records("vectorize", write(f"in.{format}", data)) == EXPECTED
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_large_files_are_cut_only_between_documents(format):
+    texts = [f'{text}\n"{n}",' for n, text in enumerate(zipf_texts(0, 30_000))] + ["big " * 700_000]
+    rows = [{"id": str(n), "label": "x", "text": text} for n, text in enumerate(texts)]
+    data = WRITERS[format](rows)
+    data = data.replace(b"\n", b"\r\n") if format in ("csv", "json") else data
+    found = records("tokens", write(f"in.{format}", data), "-j", 2)
+    assert [row["document"] for row in found] == [row["id"] for row in rows]
+    assert [row["terms"] for row in found] == [
+        t.replace('"', " ").replace(",", " ").split() for t in texts
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("in.ndjson", WRITERS["jsonl"](RECORDS)),
+        ("in.json", WRITERS["jsonl"](RECORDS)),
+        ("in.json", json.dumps(RECORDS)),
+        ("in.jsonl", "".join(json.dumps(row, indent=1) for row in RECORDS)),
+        (
+            "in.jsonl",
+            WRITERS["jsonl"](
+                [{"id": 1.0, "x": float("nan")} | r | {"id": 1} for r in RECORDS[:1]] + RECORDS[1:]
+            ),
+        ),
+        (
+            "in.jsonl",
+            "".join(json.dumps(r | {"text": r["text"] + "\ud83d"}) + "\n" for r in RECORDS),
+        ),
+        (
+            "in.jsonl",
+            "".join(json.dumps(r | {"text": r["text"] or float("nan")}) + "\n" for r in RECORDS),
+        ),
+        ("in.csv", table(RECORDS, ";")),
+        ("in.csv", table(RECORDS, "\t", quoting=csv.QUOTE_ALL)),
+        ("in.csv", table(RECORDS, header=(" ID", "Label ", " TEXT "))),
+        ("in.csv", "sep=;\nReviews, in text form\n;;\n" + table(RECORDS, ";") + ";;\n"),
+    ],
+)
+def test_odd_but_ordinary_files(name, content):
+    assert records("vectorize", write(name, content)) == EXPECTED
+
+
+def test_quotes_in_an_unquoted_tsv_and_commas_in_a_single_column_are_text():
+    unquoted = write("in.tsv", 'text\tid\n"a" b\t1\n"c\t2\nd 5"\t3\n'.replace('5"', "5"))
+    assert terms("tokens", unquoted) == [["a", "b"], ["c"], ["d", "5"]]
+    assert terms("tokens", write("in.csv", 'text\na, b\n""\n\n"c\nd"\n')) == [
+        ["a", "b"],
+        [],
+        ["c", "d"],
+    ]
+
+
+def test_fields_are_joined_and_reached_inside():
+    rows = [
+        {"title": "a", "chat": [{"say": "b"}, {"other": 1}, {"say": ["c", 4]}], "meta": {"n": 7}},
+        {"title": None, "meta": {}},
+        {"chat.say": "d", "meta": {"n": True}},
+    ]
+    options = "--text-field", "title", "--text-field", "chat.say", "--id-field", "meta.n"
+    found = records("tokens", jsonl("in.jsonl", rows), *options)
+    assert [list(row.values()) for row in found] == [
+        ["7", list("abc4")],
+        ["in.jsonl:2", []],
+        ["true", ["d"]],
+    ]
+
+
+def test_lines_and_paragraphs():
+    path = write("in.txt", "a\n\nb\nc\n \n\nd\n\n\n")
+    by_line = records("tokens", path, "--split", "line")
+    assert [row["terms"] for row in by_line] == [["a"], [], ["b"], ["c"], [], [], ["d"]]
+    by_paragraph = [list(row.values()) for row in records("tokens", path, "--split", "paragraph")]
+    assert by_paragraph == [["in.txt:1", ["a"]], ["in.txt:3", ["b", "c"]], ["in.txt:7", ["d"]]]
+    assert terms("tokens", "--split", "file", stdin="a\nb") == [["a", "b"]]
+    assert "one document a line" in run("vocab", stdin="{not json}\n").err
+
+
+def test_line_numbers_hold_across_blocks_and_workers():
+    path = write("in.txt", "word\n" * 400_000 + "\n" * 700_000 + "last\n" + "\n" * 700_000)
+    lines = run("tokens", path, "--split", "line", "--no-header", "-j", 2).out.splitlines()
+    assert (len(lines), lines[-1]) == (1_100_001, "in.txt:1100001\tlast")
+    bad = write("in.jsonl", '{"text": "a few words"}\n\n' * 150_000 + '{"text": oops}\n')
+    assert "in.jsonl:300001: malformed JSON at column 10" in error("vocab", bad, "-j", 2)
+
+
+def test_a_folder_is_walked_in_order_and_what_is_no_document_is_passed_over():
+    for name in ("c/b/2.txt", "c/b/10", "c/a b/new\nline.md", "c/README", "c/.hidden", "c/.git/x"):
+        write(name, "word")
+    write(os.fsdecode(b"c/b/caf\xe9.txt"), "wide".encode("utf-16"))
+    write("c/b/z.txt.gz", gzip.compress(b"packed"))
+    write("c/b/image.png", b"\x89PNG\r\n\x1a\n\0\0\0")
+    write("c/b/paper.pdf", b"%PDF-1.7\n")
+    os.symlink("..", "c/b/loop")
+    os.symlink("nowhere", "c/b/broken")
+    os.mkfifo("c/b/pipe")
+    for extension in ("npz", "jsonl", "csv", "mtx", "svm") * 2:
+        run("vectorize", "c", "-o", f"c/b/out.{extension}")
+    run("similarity", "c", "-o", "c/b/out.tsv")
+    result = run("vectorize", "c", "--label-from", "folder")
+    found = [json.loads(line) for line in result.out.splitlines()]
+    assert [(row["id"], row["label"], *row["terms"]) for row in found] == [
+        ("c/a b/new\nline.md", "a b", "word"),
+        ("c/b/10", "b", "word"),
+        ("c/b/2.txt", "b", "word"),
+        ("c/b/caf\\xe9.txt", "b", "wide"),
+        ("c/b/z.txt.gz", "b", "packed"),
+    ]
+    assert "2 hidden files, 2 binary files, 7 files of bowcli's own" in result.err
+    assert "outside any label folder: c/README" in result.err
+
+
+def test_choosing_files():
+    for name in ("c/a.txt", "c/b.md", "c/old/c.txt", "c/new/d.txt"):
+        write(name, "word")
+    chosen = records(
+        "vectorize", "c", "--include", "*.txt", "--exclude", "old/", "--label-from", "file"
+    )
+    assert [(row["id"], row["label"]) for row in chosen] == [
+        ("c/a.txt", "a.txt"),
+        ("c/new/d.txt", "d.txt"),
+    ]
+    for options, listing in (([], "c/b.md\r\nc/a.txt\r\n"), (["-0"], "c/b.md\0c/a.txt\0")):
+        found = records("vectorize", "--files-from", "-", *options, stdin=listing)
+        assert [row["id"] for row in found] == ["c/b.md", "c/a.txt"]
+
+
+def test_process_substitution_and_an_ascii_locale():
+    write("é.txt", "café")
+    script = (
+        """bowcli similarity <(echo café; echo x) é.txt --query café --stop-words <(echo x) -q"""
+    )
+    out = shell(f"export LC_ALL=C PYTHONUTF8=0 PYTHONCOERCECLOCALE=0; {script}").out
+    assert out.splitlines()[2] == "café\té.txt\t1.0"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"fine\ncaf\xe9", "a.txt:2: a byte is not valid utf-8.\nName its --encoding"),
+        (
+            "a.jsonl",
+            b'{"text":"a"}\n{"text":"a","unused":"\xe9"}',
+            "a.jsonl:2: a byte is not valid",
+        ),
+        ("a.csv", b'id,text\n1,"a\n\xe9"\n', "a.csv:3: a byte is not valid"),
+        ("a.txt", "wide text".encode("utf-16-le"), "--encoding utf-16-le"),
+        ("a.txt", "a\nb".encode("utf-16") + b"\x00\xd8a\x00", "a.txt:2: a byte is not valid"),
+        ("a.jsonl", '{"text":"a"}\n{"text":"b"', "a.jsonl:2: malformed JSON"),
+        ("a.jsonl", '{"text":"a"}{"text":"b"}\n', "a.jsonl:1: malformed JSON"),
+        ("a.jsonl", '{"text":"a"}\n[1]\n', "a.jsonl:2: a record must be a JSON object"),
+        ("a.jsonl", '{"body":"a","n":1}', "no field 'text'; the fields are: body, n"),
+        ("a.jsonl", '{"text":{"en":"a"}}', "Reach inside with --text-field"),
+        ("a.jsonl", '{"text":"a","x":' + "[" * 100_000, "nested too deeply"),
+        ("a.json", '[{"text":"a"},\n{"text":"b"}', "a.json:2: malformed JSON"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.csv", "Title\nid;body\n1;a\n", "the fields are: id, body"),
+        ("a.csv", "id,text\n1,a,b\n", "a.csv:2: the row has 3 cells"),
+        ("a.csv", 'id,text\n1,"a\n2,b\n', "a.csv:2: malformed CSV"),
+        ("a.csv", "text,text\na,b\n", "2 columns are named 'text'"),
+        ("a.parquet", b"PAR1 junk", "not a readable Parquet file"),
+        *(
+            (f"a.jsonl{e}", PACKERS[e](b'{"text":"a"}\n' * 99)[:-9], "truncated")
+            for e in (".gz", ".bz2", ".xz")
+        ),
+        ("a.pdf", b"%PDF-1.4\n", "this is a PDF file"),
+        ("a.docx", b"PK\x03\x04\x14\0", "a Word file"),
+        ("a.jsonl", "\n\n", "a.jsonl: no documents"),
+        ("a.jsonl", '{"id":"a","label":null,"terms":{"b":1}}\n', "-o -"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_input_gets_place_cause_and_cure(name, content, message):
+    assert message in error("vectorize", write(name, content), "-o", "out.npz")
+    assert os.listdir() == [name]
+
+
+def test_missing_things():
+    assert "nowhere: cannot read it" in error("vocab", "nowhere")
+    write("c/.only", "a")
+    assert "c: no documents, only 1 hidden file" in error("vocab", "c")
+    assert "--label-field" in error("vocab", jsonl("a.jsonl", ["a"]), "--label-field", "class")
+
+
+def test_skip_and_replace_go_on_and_say_what_they_did():
+    path = write("a.jsonl", b'{"text":"a"}\n{"text":"b\xe9c"}\n{oops\n{"x":1}\n{"text":"d"}\n')
+    result = run("tokens", path, "--on-error", "skip", "--no-header")
+    assert result.out == "a.jsonl:1\ta\na.jsonl:5\td\n"
+    assert "3 bad documents skipped: a.jsonl:2" in result.err
+    result = run(
+        "tokens", write("a.csv", b"text\nb\xe9c\n"), "--on-error", "replace", "--no-header"
+    )
+    assert result.out == "a.csv:2\tb c\n"
+    assert "undecodable bytes replaced: a.csv:2" in result.err
+    assert terms("tokens", "a.csv", "--encoding", "latin-1") == [["béc"]]
+
+
+@pytest.mark.parametrize("size", [2000, 3_000_000])
+@pytest.mark.parametrize("format", WRITERS)
+def test_the_limit_on_a_document(format, size):
+    rows = [
+        {"id": str(n), "label": "x", "text": text} for n, text in enumerate(["a", "b " * size, "c"])
+    ]
+    arguments = "tokens", write(f"in.{format}", WRITERS[format](rows)), "--max-document-size", "1K"
+    assert "--max-document-size" in error(*arguments)
+    if format != "json" or size == 2000:  # the end of a value can be found only by parsing it
+        assert terms(*arguments, "--on-error", "skip") == [["a"], ["c"]]
+
+
+def test_repeated_ids_are_reported():
+    rows = [{"id": id, "text": "a"} for id in ("x", "y", "x", "x")]
+    assert "2 repeated ids: x" in run("vocab", jsonl("a.jsonl", rows)).err

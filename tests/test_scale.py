@@ -1,0 +1,176 @@
+"""The same bytes in memory, spilled, spawned and on Dask; budgets and streaming."""
+
+import json
+import os
+import random
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import Client
+from support import COMMAND, error, jsonl, run, write, zipf_texts
+
+from bowcli.pipeline import machine
+
+JOBS = [
+    "tfidf --ngrams 1-2 --min-df 2",
+    "vocab --max-features 500",
+    "hash --signed",
+    "vectorize --compress",
+]
+SPAWNING = (
+    "import multiprocessing as m, bowcli.cli.main as c; m.set_start_method('spawn'); c.main()"
+)
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return jsonl(
+        tmp_path_factory.mktemp("corpus") / "in.jsonl", zipf_texts(0, 60_000, words=50_000)
+    )
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_the_same_bytes_however_it_runs(job, corpus):
+    arguments = *job.split(), "-o", "-"
+    expected = run(*arguments, corpus, "-j", 1).stdout
+    assert run(*arguments, corpus, "-j", 3).stdout == expected
+    assert run(*arguments, corpus, "--memory", "100M").stdout == expected
+    assert run(*arguments, "-j", 2, stdin=corpus.read_bytes()).stdout == expected
+    assert (
+        run(*arguments, corpus, "-j", 2, command=[sys.executable, "-c", SPAWNING]).stdout
+        == expected
+    )
+
+
+def peak_memory(*arguments):
+    process, peak = psutil.Popen([*COMMAND, *arguments, "-q"]), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+        time.sleep(0.005)
+    assert process.returncode == 0
+    return peak >> 20
+
+
+@pytest.mark.parametrize("budget", [120, 350])
+def test_a_vocabulary_that_keeps_growing_stays_within_the_budget(budget):
+    rng = random.Random(0)
+    path = jsonl("in.jsonl", ["common " + rng.randbytes(100).hex(" ", 4) for _ in range(100_000)])
+    arguments = (
+        "tfidf",
+        path,
+        "--ngrams",
+        "1-2",
+        "--memory",
+        f"{budget}M",
+        "-j",
+        "2",
+        "-o",
+        "out.npz",
+    )
+    assert peak_memory(*arguments, "--min-df", "2") <= budget
+    assert "Raise --min-df or --memory" in error(*arguments[:5], "120M", "-o", "out.npz")
+
+
+def test_a_document_that_cannot_fit_is_refused():
+    assert "Raise --memory" in error(
+        "vocab", write("big.txt", "word " * 4_000_000), "--memory", "100M"
+    )
+
+
+@pytest.mark.parametrize("command", ["hash", "tfidf --vocab v.json"])
+@pytest.mark.parametrize("lines", [1, 200_000])
+def test_rows_come_out_before_the_input_ends(command, lines):
+    run("vocab", "-o", "v.json", stdin="some words\n")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *command.split(), "-q", "-j", "2"], **pipes) as process:
+        (watchdog := threading.Timer(60, process.kill)).start()
+        text = b'{"text": "some words"}\n' * lines
+        threading.Thread(target=lambda: (process.stdin.write(text), process.stdin.flush())).start()
+        rows = [process.stdout.readline() for _ in range(lines)]
+        watchdog.cancel()
+    assert json.loads(rows[-1])["id"] == f"(standard input):{lines}"
+    assert process.returncode == 0
+
+
+def test_a_containers_limits_count(monkeypatch):
+    write("cgroup", "0::/pod/task\n")
+    for name, content in {
+        "pod/memory.max": "300000000",
+        "pod/memory.current": "200000000",
+        "pod/memory.stat": "anon 5\ninactive_file 50000000\n",
+        "pod/task/memory.max": "max",
+        "pod/task/cpu.max": "50000 100000",
+    }.items():
+        write(f"groups/{name}", content)
+    monkeypatch.setattr(machine, "MEMBERSHIP", Path("cgroup"))
+    monkeypatch.setattr(machine, "CGROUPS", Path("groups"))
+    assert (machine.available_memory(), machine.available_cores()) == (150_000_000, 1)
+
+
+@contextmanager
+def dask(*arguments):
+    command = [
+        Path(sys.executable).with_name("dask"),
+        *arguments,
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+    ]
+    quiet = {
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+        "cwd": os.environ["TMPDIR"],
+    }
+    with subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], **quiet) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def cluster():
+    with ExitStack() as stack:
+        file = os.path.abspath("scheduler.json")
+        stack.enter_context(dask("scheduler", "--port", "0", "--scheduler-file", file))
+        client = stack.enter_context(Client(scheduler_file=file, timeout=60))
+        worker = "worker", client.scheduler.address, "--nthreads", "1", "--no-nanny"
+        workers = [stack.enter_context(dask(*worker)) for _ in range(2)]
+        client.wait_for_workers(2, timeout=60)
+        yield client, workers
+
+
+def test_dask_gives_the_same_bytes_and_survives_a_killed_worker(cluster, corpus):
+    client, workers = cluster
+    on_cluster = "--scheduler", client.scheduler.address
+    write("docs/a.txt", "a relative path")
+    for job in JOBS[:3]:
+        arguments = *job.split(), corpus, "docs", "-o", "-"
+        assert run(*arguments, *on_cluster).stdout == run(*arguments).stdout
+    assert "bad.jsonl:1: malformed JSON" in error("vocab", write("bad.jsonl", '{"a'), *on_cluster)
+
+    arguments = [*JOBS[0].split(), *[corpus] * 4, "-q", "-o"]
+    with subprocess.Popen([*COMMAND, *arguments, "out.npz", *on_cluster]) as process:
+        while not all(any("run" in key for key in keys) for keys in client.processing().values()):
+            assert process.poll() is None
+        workers[0].kill()
+    assert process.returncode == 0
+    assert Path("out.npz").read_bytes() == run(*arguments, "-").stdout
+
+    client.run(lambda: setattr(__import__("bowcli"), "__version__", "0.0.1"))
+    assert "has bowcli 0.0.1" in error("vocab", corpus, *on_cluster)
+
+
+def test_an_unreachable_scheduler():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        assert "Cannot reach" in error("vocab", "--scheduler", address, stdin="a")

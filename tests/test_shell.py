@@ -1,0 +1,215 @@
+"""Behaviour in pipelines, terminals and Makefiles, and when a run is cut short."""
+
+import fcntl
+import os
+import pty
+import resource
+import shutil
+import signal
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from rich.cells import cell_len
+from rich.text import Text
+from support import COMMAND, REVIEWS, ROOT, error, jsonl, run, shell, write, zipf_texts
+
+import bowcli
+from bowcli.cli.help import COMMANDS
+
+
+def on_terminal(*arguments, columns=80):
+    """The exit status, and what a terminal is sent."""
+    master, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, columns, 0, 0))
+    env = os.environ | {"NO_COLOR": "1", "TERM": "xterm", "COLUMNS": str(columns)}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    with subprocess.Popen([*COMMAND, *map(str, arguments)], env=env, **streams) as process:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(master, 1 << 16):
+                shown += chunk
+    os.close(master)
+    return process.returncode, shown.decode().replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize("columns", [80, 120])
+@pytest.mark.parametrize("command", sorted(set(COMMANDS) - {"merge"}))
+def test_tables_fit_a_terminal_and_take_no_orders_from_the_text(command, columns):
+    texts = [f"我喜欢 new york {text}" for text in zipf_texts(0, 30)]
+    rows = [
+        {"id": f"{'长/' * 50}\x1b[31m[red]{n}", "label": n % 2, "text": t}
+        for n, t in enumerate(texts)
+    ]
+    status, shown = on_terminal(command, jsonl("in.jsonl", rows), columns=columns)
+    assert status == 0, shown
+    assert "\x1b[31m" not in shown
+    assert "\x1b[36m" not in shown  # NO_COLOR
+    table = Text.from_ansi(shown).plain
+    assert "───" in table
+    assert max(map(cell_len, table.splitlines())) <= columns
+
+
+def test_a_terminal_gets_help_for_no_input_and_never_a_binary_matrix():
+    status, shown = on_terminal("tfidf")
+    assert (status, "Examples:" in shown) == (2, True)
+    status, shown = on_terminal("tfidf", REVIEWS, "-o", "-")
+    assert (status, "cannot go to a terminal" in shown) == (2, True)
+
+
+def test_help_loads_no_numpy_and_version_and_completion_work():
+    imports = run("tfidf", "--help", command=[sys.executable, "-X", "importtime", "-m", "bowcli"])
+    assert "numpy" not in imports.err
+    assert "--min-df" in imports.out
+    assert run("--version").out == f"bowcli {bowcli.__version__}\n"
+    asked = "_BOWCLI_COMPLETE=complete_bash COMP_WORDS='bowcli tfidf --sch' COMP_CWORD=2 bowcli"
+    assert shell(asked).out.split() == ["--scheme", "--scheduler"]
+
+
+def test_a_closed_pipe_ends_quietly():
+    jsonl("in.jsonl", zipf_texts(0, 40_000))
+    result = shell("bowcli hash in.jsonl -j 2 | head -1; bowcli tfidf in.jsonl -o - | head -c 2")
+    assert (result.err, result.out[-2:]) == ("", "PK")
+
+
+def test_devices_pipes_links_and_the_umask():
+    os.symlink("target.npz", "link.npz")
+    shell(
+        f"umask 027; bowcli tfidf {REVIEWS} -o /dev/null; bowcli tfidf {REVIEWS} -o link.npz;"
+        f"bowcli tfidf {REVIEWS} -o >(cat > piped); wait $!; cmp piped target.npz"
+    )
+    assert sorted(os.listdir()) == ["link.npz", "link.vocab.json", "piped", "target.npz"]
+    assert os.path.islink("link.npz")
+    assert os.stat("target.npz").st_mode & 0o777 == 0o640
+
+
+def test_an_unwritable_output_is_found_before_the_input_is_read():
+    assert "no/x.npz: cannot write it" in error("tfidf", "-o", "no/x.npz", stdin='{"broken')
+    os.mkdir("x.vocab.json")
+    assert "x.vocab.json: cannot write it" in error("tfidf", "-o", "x.npz", stdin='{"broken')
+    assert "must end in" in error("tfidf", "-o", "x.xlsx", stdin="a", status=2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tfidf c/in.jsonl -o c/in.jsonl",
+        "tfidf c -o c/in.jsonl",
+        "tfidf c/in.jsonl -o link.jsonl",
+        "tfidf -o c/in.jsonl < c/in.jsonl",
+        "tfidf c/in.jsonl >> c/in.jsonl",
+        "vocab --stop-words c/in.jsonl -o c/in.jsonl <<< a",
+        "tfidf c -o x.npz --depfile c/in.jsonl",
+    ],
+)
+def test_an_output_never_overwrites_an_input(command):
+    before = Path(jsonl("c/in.jsonl", ["a"])).read_bytes()
+    os.symlink("c/in.jsonl", "link.jsonl")
+    assert "overwrite an input" in shell(f"bowcli {command}", status=2).err
+    assert Path("c/in.jsonl").read_bytes() == before
+
+
+@pytest.fixture
+def old_outputs():
+    write("out.npz", "old"), write("out.vocab.json", "old")
+    yield
+    assert Path("out.npz").read_text() == Path("out.vocab.json").read_text() == "old"
+
+
+@pytest.mark.usefixtures("old_outputs")
+def test_a_full_disk_leaves_the_old_outputs():
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))  # the vocabulary fits
+
+    assert "out.npz: cannot write it" in error("tfidf", REVIEWS, "-o", "out.npz", preexec_fn=cap)
+    assert "No space left" in error("tfidf", REVIEWS, "-o", "/dev/full")
+
+
+@pytest.mark.usefixtures("old_outputs")
+@pytest.mark.parametrize(("victim", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("worker", 1)])
+def test_a_stopped_run_leaves_nothing_behind(victim, status):
+    text = "\n".join(zipf_texts(0, 40_000)).encode()
+    process = subprocess.Popen(
+        [*COMMAND, "tfidf", "-j", "2", "-o", "out.npz"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        bufsize=0,
+    )
+    while len(workers := psutil.Process(process.pid).children()) < 2:
+        process.stdin.write(text)
+    if victim == "worker":
+        workers[0].kill()
+        message = process.communicate(text, timeout=60)[1]
+        assert b"worker process was killed" in message
+    else:
+        (os.killpg if victim == "SIGINT" else os.kill)(process.pid, getattr(signal, victim))
+        process.wait(60)
+        assert process.stderr.read() == b""
+    assert process.returncode == status
+    assert not any(worker.is_running() for worker in workers)
+
+
+def test_the_example_makefile_rebuilds_only_when_it_must():
+    shutil.copytree(ROOT / "docs/example", ".", dirs_exist_ok=True)
+    odd = [
+        "a b",
+        "c#d",
+        "$(shell touch pwned).txt",
+        "e:f",
+        "g;h",
+        "i=j",
+        "k%l",
+        "m\nn",
+        "[o]*",
+        "p\\",
+        "q|é",
+    ]
+    for place, name in enumerate(["plain.txt", "deep/er.txt", *odd]):
+        write(f"corpus/{name}", f"shared words {place}")
+
+    def rebuilds():
+        ran = shell("make -j2").out.count("bowcli tfidf")
+        assert "bowcli" not in shell("make -j2").out
+        time.sleep(0.02)  # file times are coarser than the clock
+        return ran == 1
+
+    assert rebuilds()
+    assert not rebuilds()
+    for name in (
+        "corpus/deep/new.txt",
+        "corpus/plain.txt",
+        *(f"corpus/{name}" for name in odd[::3]),
+    ):
+        write(name, "shared edited")
+        assert rebuilds(), name
+    for name in ("plain.txt", *odd[1::3]):
+        os.unlink(f"corpus/{name}")
+        assert rebuilds(), name
+    write("bowcli.yaml", "ngrams: 1\n")
+    assert rebuilds()
+    assert not Path("pwned").exists()
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "extra"),
+    [
+        ("sklearn", "classify", "ml"),
+        ("matplotlib", "show --plot x.png", "plot"),
+        ("pyarrow", "vocab --input-format parquet", "parquet"),
+        ("distributed", "vocab --scheduler tcp://127.0.0.1:1", "dask"),
+    ],
+)
+def test_a_missing_extra_is_one_line(module, arguments, extra):
+    script = f"import sys; sys.modules['{module}'] = None; from bowcli.cli.main import main; main()"
+    message = error(*arguments.split(), stdin="a", status=2, command=[sys.executable, "-c", script])
+    assert message.count("\n") == 1
+    assert f"pip install 'bowcli[{extra}]'" in message

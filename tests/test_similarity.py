@@ -1,0 +1,220 @@
+"""Every metric and mode against dense brute force."""
+
+import json
+import random
+from pathlib import Path
+
+import bm25s
+import numpy as np
+import pytest
+from support import error, jsonl, matrix, records, run, write, zipf_texts
+
+import bowcli
+
+WEIGHTS = {"tfidf": ["tfidf"], "count": ["vectorize"], "binary": ["vectorize", "--binary"]}
+THRESHOLDS = {"cosine": 0.5, "jaccard": 0.25, "euclidean": 1, "dot": 0.6}
+
+
+def corpus(seed, size):
+    """With exact copies, near copies and empty texts, so that there are ties."""
+    rng, texts = random.Random(seed), zipf_texts(seed, size, words=4 * size, longest=14)
+    texts += [rng.choice(texts) + rng.choice(["", "", " more"]) for _ in range(size // 3)]
+    rng.shuffle(texts)
+    return texts
+
+
+def scores_of(queries, rows, metric):
+    """Scores as float32; NaN where the pair may not be listed."""
+    products = queries @ rows.T
+    own, theirs = (queries**2).sum(1)[:, None], (rows**2).sum(1)
+    if metric == "euclidean":
+        return np.array([np.linalg.norm(rows - query, axis=1) for query in queries], np.float32)
+    with np.errstate(invalid="ignore"):
+        divisors = {"cosine": np.sqrt(own * theirs), "jaccard": own + theirs - products, "dot": 1}
+        return np.where(products != 0, products / divisors[metric], np.nan).astype(np.float32)
+
+
+def brute_force(scores, metric, top, threshold, is_self=True):
+    sign = -1 if metric == "euclidean" else 1
+    for query, row in enumerate(scores):
+        allowed = ~np.isnan(row)
+        if threshold is not None:
+            allowed &= sign * row >= sign * np.float32(threshold)
+        if is_self:
+            allowed[query if top else 0 : query + 1] = False
+        ranked = sorted(np.flatnonzero(allowed), key=lambda other: -sign * row[other])
+        yield from ((query, other, row[other]) for other in ranked[:top])
+
+
+def listed(*arguments):
+    rows = [list(row.values()) for row in records("similarity", *arguments)]
+    return [(int(a[1:]), int(b[1:]), np.float32(score)) for a, b, score in rows]
+
+
+def dense(*arguments):
+    return matrix(*arguments).matrix.toarray().astype(float)
+
+
+def options_for(top, threshold):
+    return ["--top", top] * bool(top) + ["--threshold", threshold] * (threshold is not None)
+
+
+@pytest.mark.parametrize("size", [30, 600], ids=["plain", "compiled"])
+@pytest.mark.parametrize(
+    ("metric", "weight"),
+    [*((m, w) for m in ("cosine", "euclidean", "dot") for w in WEIGHTS), ("jaccard", "binary")],
+)
+def test_neighbours_and_pairs_equal_brute_force(metric, weight, size):
+    path = jsonl("in.jsonl", corpus(len(metric + weight), size))
+    rows = dense(*WEIGHTS[weight], path)
+    scores, threshold = scores_of(rows, rows, metric), THRESHOLDS[metric]
+    if weight != "tfidf" and metric in ("dot", "euclidean"):
+        threshold = 3 if metric == "dot" else 2
+    for top, limit in ((4, None), (None, threshold), (2, threshold)):
+        options = "--metric", metric, "--weight", weight, *options_for(top, limit)
+        expected = list(brute_force(scores, metric, top, limit))
+        assert expected
+        assert listed(path, *options) == expected
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean", "dot"])
+def test_signed_hashes_equal_brute_force(metric):
+    rows = dense("hash", jsonl("in.jsonl", corpus(5, 150)), "--signed", "--features", 64)
+    found = listed("result.npz", "--metric", metric, "--weight", "count", "--top", 150)
+    assert found == list(brute_force(scores_of(rows, rows, metric), metric, 150, None))
+
+
+@pytest.mark.parametrize("metric", THRESHOLDS)
+@pytest.mark.parametrize("size", [30, 900])
+def test_queries_equal_brute_force_with_their_unknown_words_in_the_norm(metric, size):
+    texts = corpus(7, size)
+    asked = [f"{text} novel{place % 3}" for place, text in enumerate(texts[: size // 2])] + texts[
+        :3
+    ]
+    path, queries = jsonl("in.jsonl", texts), jsonl("queries.jsonl", asked)
+    words = write("words.txt", "\n".join(sorted(set(" ".join(texts + asked).split()))))
+    command = WEIGHTS["binary" if metric == "jaccard" else "tfidf"]
+    rows = dense(*command, path, "--vocab", words)
+    scores = scores_of(dense(*command, queries, "--vocab", "result.vocab.json"), rows, metric)
+    run("tfidf", path, "-o", "weights.npz")
+    for source, top, limit in ((path, 5, None), ("weights.npz", None, THRESHOLDS[metric])):
+        found = listed(source, "--against", queries, "--metric", metric, *options_for(top, limit))
+        assert found == list(brute_force(scores, metric, top, limit, is_self=False))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "jaccard", "euclidean"])
+@pytest.mark.parametrize("size", [40, 900])
+def test_groups_and_unique_equal_brute_force(metric, size):
+    path, threshold = jsonl("in.jsonl", corpus(3, size)), THRESHOLDS[metric]
+    rows = dense(*WEIGHTS["binary" if metric == "jaccard" else "tfidf"], path)
+    sign, kept, expected = -1 if metric == "euclidean" else 1, [], []
+    for document, scores in enumerate(scores_of(rows, rows, metric)):
+        if close := [
+            other for other in kept if sign * scores[other] >= sign * np.float32(threshold)
+        ]:
+            best = max(close, key=lambda other: sign * scores[other])
+            expected.append((document, best, scores[best]))
+        else:
+            kept.append(document)
+    options = path, "--metric", metric, "--threshold", threshold
+    assert listed(*options, "--groups") == expected
+    lines = Path(path).read_text().splitlines()
+    assert run("similarity", *options, "--unique").out.splitlines() == [lines[row] for row in kept]
+
+
+def test_the_same_bytes_at_any_jobs_even_when_results_overflow_a_block():
+    path = jsonl("in.jsonl", [f"all {text}" for text in corpus(1, 900)])
+    outputs = {run("similarity", path, "--threshold", 0, "-j", jobs).stdout for jobs in (1, 2, 5)}
+    assert len(outputs) == 1
+    assert outputs.pop().count(b"\n") == 1 + 1200 * 1199 // 2
+
+
+def test_copies_score_exactly_one_and_zero():
+    texts = [text for text in dict.fromkeys(zipf_texts(2, 300, longest=200)) if len(text) > 100]
+    path = jsonl("in.jsonl", texts * 2)
+    copies = [(row, row + len(texts)) for row in range(len(texts))]
+    assert listed(path, "--threshold", 1) == [(*pair, 1) for pair in copies]
+    distances = matrix("similarity", path, "--metric", "euclidean", "--threshold", 0)
+    assert distances.matrix.data.tolist() == [0] * len(texts)
+    assert distances.matrix.indices.tolist() == [second for _, second in copies]
+    assert distances.terms == distances.ids
+
+
+def test_fifty_thousand_copies():
+    path = write("in.txt", "one and the same text\n" * 50_000 + "another\n")
+    assert (
+        run("similarity", path, "--split", "line", "--unique").out
+        == "one and the same text\nanother\n"
+    )
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_bm25_ranks_as_bm25s_does(is_saved):
+    texts = zipf_texts(4, 200)
+    model = bm25s.BM25()
+    model.index([text.split() for text in texts], show_progress=False)
+    source, query = jsonl("in.jsonl", texts), max(texts, key=len)
+    if is_saved:
+        run("tfidf", source, "--scheme", "bm25", "-o", source := "bm25.npz")
+    found = records("similarity", source, "--weight", "bm25", "--query", query)
+    scores = model.get_scores(query.split())
+    best = np.argsort(-scores, kind="stable")[:10]
+    assert [row["neighbour"] for row in found] == [f"d{row}" for row in best]
+    assert [row["score"] for row in found] == pytest.approx(scores[best], rel=1e-5)
+
+
+def test_bm25_without_queries_asks_with_each_document():
+    path = jsonl("in.jsonl", corpus(6, 40))
+    scores = scores_of(dense("vectorize", path), dense("tfidf", path, "--scheme", "bm25"), "dot")
+    assert listed(path, "--weight", "bm25") == list(brute_force(scores, "dot", 10, None))
+
+
+def test_a_pruned_word_is_not_a_word_that_the_corpus_never_had():
+    path = jsonl("in.jsonl", ["bank of chicago", "bank of ohio", "other"])
+    same, other = "bank of chicago", "bank of destin"
+    found = records(
+        "similarity", path, "--min-df", 2, "--query", same, "--query", other, "--top", 1
+    )
+    assert found[0]["score"] == 1
+    assert found[1]["score"] < 0.7
+
+
+def test_a_query_with_no_known_word_says_so():
+    result = run("similarity", "--query", "zebra", "--query", "cat", stdin="cat\n\ndog\n")
+    assert result.out.splitlines()[1:] == ["cat\t(standard input):1\t1.0"]
+    assert "1 with no match" in result.err
+    assert "No known word in 1 of the queries: zebra" in result.err
+
+
+def test_explain_lists_shared_terms_by_contribution():
+    found = records(
+        "similarity", "--explain", "--weight", "count", stdin="a b b b c c x\na b c y\n"
+    )
+    assert [row["terms"] for row in found] == [["b", "c", "a"]] * 2
+
+
+def test_a_hashed_matrix_takes_queries_and_scores_go_to_a_matrix():
+    run("hash", "-o", "hashed.npz", stdin="cat dog\nbird\n")
+    run("similarity", "hashed.npz", "--query", "BIRD", "-o", "scores.npz")
+    scores = bowcli.load("scores.npz")
+    assert (scores.ids, scores.matrix.toarray().tolist()) == (["BIRD"], [[0, 1]])
+    assert "similarity scores" in error("similarity", "scores.npz")
+
+
+def test_two_matrices_need_the_same_columns():
+    run("tfidf", "-o", "a.npz", stdin="cat dog\nbird\n")
+    run("tfidf", "-o", "b.npz", stdin="cat fish\n")
+    assert "different columns" in error("similarity", "a.npz", "--against", "b.npz")
+    run("tfidf", "--vocab", "a.npz", "-o", "b.npz", stdin="dog cat\n")
+    assert [row["score"] for row in records("similarity", "a.npz", "--against", "b.npz")] == [1]
+    assert "weighted already" in error("similarity", "a.npz", "--weight", "count", status=2)
+
+
+def test_unique_keeps_records_as_they_were():
+    table = 'id;text\n1;"a\nb"\n2;a b\n3;c\n'
+    assert run("similarity", write("in.csv", table), "--unique").out == 'id;text\n1;"a\nb"\n3;c\n'
+    for name, text in (("docs/a", "x y"), ("docs/b", "y x"), ("docs/c d", "z")):
+        write(name, text)
+    assert run("similarity", "docs", "--unique").out == "docs/a\ndocs/c d\n"
+    array = write("in.json", json.dumps([{"text": "a", "n": 1}, {"text": "a"}], indent=1))
+    assert json.loads(run("similarity", array, "--unique").out) == {"text": "a", "n": 1}
