@@ -24,7 +24,9 @@ class Context(Struct):
         return np.repeat(by_row, self.rows.sizes)
 
     def row_mean(self, counts: Array) -> Array:
-        return self.each(reduce_each(np.add, counts, self.rows.sizes) / self.rows.sizes.clip(1))
+        return self.each(
+            reduce_each(np.add, counts.astype(np.int64), self.rows.sizes) / self.rows.sizes.clip(1)
+        )
 
     def row_max(self, counts: Array) -> Array:
         return self.each(reduce_each(np.maximum, counts, self.rows.sizes))
@@ -46,18 +48,26 @@ class Rarity(Struct):
     can_be_zero: bool = False
 
 
+def _damped(counts: Array, log: np.ufunc) -> Array:
+    """1 + log count, looked up where counts are small, which is far quicker."""
+    most = int(counts.max(initial=0))
+    if most >= len(counts):
+        return 1 + log(counts, dtype=np.float64)  # type: ignore[no-any-return]
+    return np.append(0, 1 + log(np.arange(1, most + 1))).take(counts, mode="clip")
+
+
 FREQUENCIES = {
-    "n": Frequency("count", lambda count, _: count, is_linear=True),
-    "l": Frequency("(1 + log10 count)", lambda count, _: 1 + np.log10(count)),
+    "n": Frequency("count", lambda count, _: count.astype(np.float64), is_linear=True),
+    "l": Frequency("(1 + log10 count)", lambda count, _: _damped(count, np.log10)),
     "a": Frequency(
         "(0.5 + 0.5 count / max)", lambda count, c: 0.5 + 0.5 * count / c.row_max(count)
     ),
-    "b": Frequency("1", lambda count, _: np.ones_like(count)),
+    "b": Frequency("1", lambda count, _: np.ones(len(count))),
     "L": Frequency(
         "(1 + log10 count) / (1 + log10 mean)",
-        lambda count, c: (1 + np.log10(count)) / (1 + np.log10(c.row_mean(count))),
+        lambda count, c: _damped(count, np.log10) / (1 + np.log10(c.row_mean(count))),
     ),
-    "ln": Frequency("(1 + ln count)", lambda count, _: 1 + np.log(count)),
+    "ln": Frequency("(1 + ln count)", lambda count, _: _damped(count, np.log)),
     "share": Frequency(
         "count / length", lambda count, c: count / c.each(c.rows.lengths), is_linear=True
     ),
@@ -145,7 +155,7 @@ class Weigher:
     def weights(self, rows: Rows) -> Array:
         """One for each count, before rounding."""
         context = Context(rows, self._weighting, self._mean_length)
-        weights = self._frequency.of(rows.values.astype(np.float64), context)
+        weights = self._frequency.of(rows.values, context)
         if self.idf is not None:
             weights *= self.idf.take(rows.columns, mode="clip")
         if self._weighting.norm != "none":

@@ -89,7 +89,7 @@ def test_indices_and_zip_members_widen_when_they_must(monkeypatch):
         map(shelf.put, vocabulary_json(saved.vocabulary)),
     )
     with open("wide.npz", "wb") as file:
-        npz.write_npz(saved, blocks, encoded, file, dtype="int32", compress=False)
+        npz.write_npz(saved, blocks, lambda: encoded, file, dtype="int32", compress=False)
     assert np.load("wide.npz")["indptr"].dtype == np.load("wide.npz")["indices"].dtype == np.int64
     assert (
         (sparse.load_npz("wide.npz") != expected).nnz

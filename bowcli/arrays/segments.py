@@ -96,3 +96,8 @@ def largest_in_each(values: Array, sizes: Array, number: int) -> Array:
 def narrowed(values: Array) -> Array:
     """Non-negative integers in the smallest type that holds them."""
     return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)
+
+
+def unique(values: Array) -> Array:
+    """For sorted values. `np.unique` imports masked arrays, which a small run would notice."""
+    return values[equal_runs(values)[:-1]]

@@ -55,6 +55,11 @@ class Strings(Struct, eq=False):
 
     def packed(self, end: bytes = b"\0") -> Array:
         """The inverse of `split`."""
+        stops = self.starts + self.lengths
+        if len(end) == 1 and len(self) and np.array_equal(stops[:-1] + 1, self.starts[1:]):
+            packed = self.buffer[self.starts[0] : stops[-1] + 1].copy()  # they lie so already
+            packed[stops - self.starts[0]] = ord(end)
+            return packed
         return join(self, end).buffer[:-PADDING]
 
     def text(self) -> bytes:

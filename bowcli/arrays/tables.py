@@ -13,7 +13,7 @@ from bowcli.errors import DataError
 
 MISSING = -1
 MOST_IDS = 1 << 30
-STEP = 1 << 17  # keys handled at a time, which keeps the working arrays in cache
+STEP = 1 << 18  # keys handled at a time, which keeps the working arrays in cache
 # Chosen to spread i << k evenly for every k, which the usual golden ratio does not.
 MIXER = 0x468F69368843E629
 WIDTHS = (1, 2, 4)  # of string keys, in 8-byte words

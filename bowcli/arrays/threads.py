@@ -36,3 +36,16 @@ class Lazy(Generic[T]):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+
+
+def in_background(work: Callable[[], T], threads: int) -> Callable[[], T]:
+    """Starts the work, or with one thread does it. Gives a function that waits for its result."""
+    if threads == 1:
+        result = work()
+        return lambda: result
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result

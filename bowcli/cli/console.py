@@ -68,23 +68,23 @@ class Display:
     def summary(self, report: Report) -> None:
         if self._is_quiet:
             return
+        lines = [(name, fact, "cyan") for name, fact in report.facts.items()]
+        lines += [("note", note, "yellow") for note in report.notes]
+        if not os.isatty(2):  # a log is searched, so keep each finding on one line
+            width = max(len(name) for name, _, _ in lines)
+            sys.stderr.writelines(
+                f"{name:>{width}}  {printable(fact)}\n" for name, fact, _ in lines
+            )
+            return
         from rich.table import Table
         from rich.text import Text
 
-        errors = console(stderr=True)
-        lines = [(name, fact, "cyan") for name, fact in report.facts.items()]
-        lines += [("note", note, "yellow") for note in report.notes]
-        if not errors.is_terminal:  # a log is searched, so keep each finding on one line
-            width = max(len(name) for name, _, _ in lines)
-            text = "\n".join(f"{name:>{width}}  {printable(fact)}" for name, fact, _ in lines)
-            errors.print(text, soft_wrap=True)
-            return
         grid = Table.grid(padding=(0, 2))
         grid.add_column(justify="right", no_wrap=True)
         grid.add_column(overflow="fold")
         for name, fact, style in lines:
             grid.add_row(Text(name, style), Text(printable(fact)))
-        errors.print(grid)
+        console(stderr=True).print(grid)
 
     def _hide_bar(self) -> None:
         if self._bar is not None:

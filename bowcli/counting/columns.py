@@ -35,18 +35,14 @@ class Placement(Struct):
         sizes, columns, values = add_up([Stream(placed.columns, rows.sizes)], self.width, amounts)
         return replace(rows, sizes=sizes, columns=columns, values=values)
 
-
-def count_placed(
-    streams: Sequence[Stream], placements: Sequence[Placement]
-) -> tuple[Array, Array, Array]:
-    """Row sizes, columns and counts, each stream's ids being placed by its own placement."""
-    columns, signs = [], []
-    for stream, placement in zip(streams, placements, strict=True):
-        placed = stream.through(placement.columns)
-        columns.append(placed.without(placed.ids == MISSING))
-        if placement.signs is not None:
-            signs.append(stream.through(placement.signs).ids)
-    return add_up(columns, placements[0].width, np.concatenate(signs) if signs else None)
+    def count(self, streams: Sequence[Stream]) -> tuple[Array, Array, Array]:
+        """Row sizes, columns and counts from streams of these terms."""
+        placed = [stream.through(self.columns) for stream in streams]
+        present = [stream.without(stream.ids == MISSING) for stream in placed]
+        if self.signs is None:
+            return add_up(present, self.width)
+        signs = np.concatenate([stream.through(self.signs).ids for stream in streams])
+        return add_up(present, self.width, signs)
 
 
 class FixedColumns:

@@ -12,7 +12,7 @@ from bowcli.analysis.rules import rule_for
 from bowcli.arrays.segments import narrowed, owners, stable_order
 from bowcli.arrays.shelf import Shelf
 from bowcli.counting.characters import CharacterScanner
-from bowcli.counting.columns import FixedColumns, Placement, count_placed
+from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.ngrams import NGrams
 from bowcli.counting.parts import Part, Statistics, StoredTerms
 from bowcli.counting.streams import Scanner, Stream
@@ -65,22 +65,13 @@ class Engine(Struct):
 
     def _close(self, ngrams: NGrams, pending: Pending, shelf: Shelf, tally: Tally) -> Part:
         terms, places = ngrams.terms()
-        # Some terms were only ever dropped or part of a longer one, or belong to the next part.
-        used = np.zeros(len(terms), bool)
-        for order, place in enumerate(places):
-            seen = np.zeros(len(place), bool)
-            for _, grams in pending:
-                seen[grams[order].ids] = True
-            used[place[seen]] = True
-        terms = terms[np.flatnonzero(used)]
-        places = [(np.cumsum(used, dtype=np.int32) - 1)[place] for place in places]
-        own = Placement(np.arange(len(terms), dtype=np.int32), len(terms))
-        placement = self.columns.place(terms) if self.columns else own
-        placements = [placement[place] if len(terms) else placement for place in places]
+        placement = (
+            self.columns.place(terms)[places] if self.columns else Placement(places, len(terms))
+        )
         statistics = Statistics(0 if self.columns else len(terms))
         blocks, documents, words = [], 0, 0
         while pending:
-            rows = self._rows(*pending.popleft(), placements, tally)
+            rows = self._rows(*pending.popleft(), placement, tally)
             documents, words = documents + len(rows.sizes), words + int(rows.lengths.sum())
             if not self.columns:
                 statistics.add(rows)
@@ -92,17 +83,17 @@ class Engine(Struct):
         return Part(blocks, stored, documents, words)
 
     def _rows(
-        self, documents: Documents, grams: list[Stream], placements: list[Placement], tally: Tally
+        self, documents: Documents, grams: list[Stream], placement: Placement, tally: Tally
     ) -> Rows:
         lengths = np.sum([stream.sizes for stream in grams], axis=0)
         tally.add(Event.TERM, lengths.sum())
         tally.add(Event.EMPTY, np.count_nonzero(lengths == 0))
         if not self.ordered:
-            sizes, columns, counts = count_placed(grams, placements)
-            if self.columns and placements[0].signs is None:
+            sizes, columns, counts = placement.count(grams)
+            if self.columns and placement.signs is None:
                 tally.add(Event.UNKNOWN, lengths.sum() - counts.sum())
             return Rows(sizes, columns, counts, lengths, documents)
-        placed = [s.through(p.columns).ids for s, p in zip(grams, placements, strict=True)]
+        placed = [stream.through(placement.columns).ids for stream in grams]
         order = stable_order(np.concatenate([owners(stream.sizes) for stream in grams]))
         columns = np.concatenate(placed)[order]
         return Rows(lengths, columns, np.ones(len(columns), np.uint8), lengths, documents)

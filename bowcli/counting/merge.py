@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, narrowed, offsets
+from bowcli.arrays.segments import Array, narrowed, offsets, unique
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import PADDING, Strings
 from bowcli.arrays.tables import MISSING
@@ -98,7 +98,7 @@ class Merge:
         heads = [terms.page_heads.read() for terms in self._terms]
         ordered, ranks = distinct(Strings.split(np.concatenate(heads)), presorted=True)
         pages = offsets(np.array([len(terms.page_starts) - 1 for terms in self._terms]))
-        cuts = np.unique(np.sort(ranks)[:: self._pages_a_range()])
+        cuts = unique(np.sort(ranks)[:: self._pages_a_range()])
         if not len(cuts):
             ordered, cuts = Strings.of([""]), np.zeros(1, np.int32)
         by_part = [ranks[start:stop] for start, stop in pairwise(pages)]

@@ -1,9 +1,9 @@
-"""Gives every n-gram an id. Its key is its units' ids, packed side by side."""
+"""Gives every n-gram an id. Its key is its units' ids, packed side by side from the high bits."""
 
 import numpy as np
 
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, offsets
+from bowcli.arrays.segments import Array, offsets, stable_order
 from bowcli.arrays.strings import Strings, join
 from bowcli.arrays.tables import KeyTable
 from bowcli.counting.streams import GAP, Stream
@@ -11,82 +11,89 @@ from bowcli.settings.shared import Analysis
 
 # Measured peaks while a part closes, which decide when it must.
 BYTES_A_GRAM = 130
-BYTES_A_GRAM_BYTE = 3
+BYTES_A_GRAM_BYTE = 2
 
 
 class NGrams:
+    """Where single units are terms, they keep their ids, and longer terms follow them."""
+
     def __init__(self, units: Strings, analysis: Analysis) -> None:
-        low, high = analysis.ngrams
-        self._units, self._sizes = units, range(low, high + 1)
+        self._units, (self._low, self._high) = units, analysis.ngrams
         self._separator = b" " if analysis.analyzer == "word" else b""
+        self._has_fillers = analysis.analyzer == "char-wb" and self._low > 3
         self._bits = len(units).bit_length()
-        self._units_a_word = 64 // self._bits
-        self._tables = {n: KeyTable(self._key_words(n)) for n in self._sizes if n > 1}
-        self._unit_bytes = float(units.lengths.mean()) + 1
+        self._units_a_word = min(64 // self._bits, self._high)
+        self._key_words = 1 << ((self._high - 1) // self._units_a_word).bit_length()
+        self._table = KeyTable(self._key_words)
+        self._singles = len(units) if self._low == 1 else 1
+        self._gram_bytes = self._high * (float(units.lengths.mean()) + 1)
 
     @property
     def memory(self) -> float:
-        return sum(
-            table.size * (BYTES_A_GRAM + BYTES_A_GRAM_BYTE * n * self._unit_bytes)
-            for n, table in self._tables.items()
-        )
+        each = BYTES_A_GRAM + BYTES_A_GRAM_BYTE * self._gram_bytes + 40 * (self._key_words - 1)
+        return self._table.size * each
 
     def add(self, stream: Stream) -> list[Stream]:
         """For each n, the stream's n-grams in order."""
         whole = stream.ids != GAP  # whether an n-gram starts here, for the n at hand
-        if not self._tables:
-            return [stream.without(~whole)]
-        follows = np.concatenate([whole, np.zeros(self._sizes.stop, bool)])
+        grams = [stream.without(~whole)] if self._low == 1 else []
+        if self._high == 1:
+            return grams
+        follows = np.concatenate([whole, np.zeros(self._high, bool)])
         follows[offsets(stream.sizes)] = False  # never across documents
-        units = np.zeros(len(follows), np.uint64)
-        units[: len(whole)] = stream.ids
-        grams = []
-        for n in range(1, self._sizes.stop):
-            if n > 1:
-                whole &= follows[n - 1 :][: len(whole)]
-            if n in self._sizes:
-                ids = stream.ids if n == 1 else self._tables[n].ids(self._keys(units, n, whole))
+        units = np.concatenate(
+            [stream.ids, np.zeros(self._high, "u1")], dtype="u8", casting="unsafe"
+        )
+        keys = np.zeros((len(whole), self._key_words), np.uint64)
+        for place, (word, shift) in enumerate(self._fields()):
+            keys[:, word] |= units[place:][: len(whole)] << shift
+            if place:
+                whole &= follows[place:][: len(whole)]
+            if place and place + 1 >= self._low:
+                keys[np.flatnonzero(~whole)] = GAP
+                ids = self._table.ids(keys) + (self._singles - 1)
                 grams.append(Stream(ids, stream.sizes).without(~whole))
         return grams
 
-    def terms(self) -> tuple[Strings, list[Array]]:
-        """All terms in code-point order and, for each n, each id's place among them."""
-        if not self._tables:
-            return self._units, [np.arange(len(self._units), dtype=np.int32)]
-        spelled, orders = zip(*map(self._spelled, self._sizes), strict=True)
-        self._tables.clear()
-        terms, places = distinct(Strings.concatenate(spelled), presorted=True)
-        by_id = [np.empty(len(order), np.int32) for order in orders]
-        for table, order, start in zip(
-            by_id, orders, offsets(np.array([*map(len, orders)]))[:-1], strict=True
-        ):
-            table[order] = places[start : start + len(order)]
-        return terms, by_id
+    def terms(self) -> tuple[Strings, Array]:
+        """The terms in code-point order, and each id's place among them. Some may never occur."""
+        if self._high == 1:
+            return self._units, np.arange(len(self._units), dtype=np.int32)
+        keys = np.zeros((self._singles - 1 + self._table.size, self._key_words), np.uint64)
+        keys[: self._singles, 0] = np.arange(self._singles, dtype=np.uint64) << self._fields()[0][1]
+        keys[self._singles :] = self._table.keys[1:]
+        del self._table
+        order = stable_order(keys[:, 0])
+        terms, ranks = (
+            self._spelled(keys.take(order, axis=0)),
+            np.arange(len(order), dtype=np.int32),
+        )
+        if not self._is_key_order_enough():
+            terms, ranks = distinct(terms, presorted=True)
+        places = np.empty(len(order), np.int32)
+        places[order] = ranks
+        return terms, places
 
-    def _key_words(self, n: int) -> int:
-        return 1 << ((n - 1) // self._units_a_word).bit_length()
+    def _fields(self) -> list[tuple[int, int]]:
+        """The key's word and the shift for each of an n-gram's units."""
+        places = (divmod(place, self._units_a_word) for place in range(self._high))
+        return [(word, (self._units_a_word - 1 - within) * self._bits) for word, within in places]
 
-    def _field(self, place: int) -> tuple[int, int]:
-        """The word and the shift of an n-gram's unit; earlier units take higher bits."""
-        word, within = divmod(place, self._units_a_word)
-        return word, (self._units_a_word - 1 - within) * self._bits
+    def _spelled(self, keys: Array) -> Strings:
+        later = join(self._separator, self._units)
+        later.lengths[GAP] = 0
+        ids = [
+            (keys[:, word] >> shift & (1 << self._bits) - 1).view("i8")
+            for word, shift in self._fields()
+        ]
+        terms = join(self._units[ids[0]], *(later[own] for own in ids[1:]), b"\0")
+        terms.lengths -= 1  # and so they are packed already
+        return terms
 
-    def _keys(self, units: Array, n: int, whole: Array) -> Array:
-        keys = np.zeros((len(whole), self._key_words(n)), np.uint64)
-        for place in range(n):
-            word, shift = self._field(place)
-            keys[:, word] |= units[place:][: len(whole)] << shift
-        keys[np.flatnonzero(~whole)] = GAP
-        return keys
-
-    def _spelled(self, n: int) -> tuple[Strings, Array]:
-        """The n-grams and their ids, ordered by key, which is close to code-point order."""
-        if n == 1:
-            return self._units, np.arange(len(self._units))
-        order = np.argsort(self._tables[n].keys[:, 0])
-        keys = self._tables[n].keys.take(order, axis=0)
-        pieces: list[Strings | bytes] = []
-        for word, shift in map(self._field, range(n)):
-            ids = (keys[:, word] >> shift & (1 << self._bits) - 1).view(np.int64)
-            pieces += [self._separator, self._units[ids]]
-        return join(*pieces[1:]), order
+    def _is_key_order_enough(self) -> bool:
+        """Not where keys are wide, a character is a filler, or a word holds a space, as phrases do."""
+        if self._key_words > 1:
+            return False
+        if not self._separator:
+            return not self._has_fillers
+        return bool(self._units.packed(b"!").min() > ord(" "))

@@ -50,14 +50,21 @@ class Statistics:
     """Document frequencies and counts, gathered from blocks of counts."""
 
     def __init__(self, width: int) -> None:
-        self.frequency, self.count = np.zeros(width, np.int64), np.zeros(width, np.int64)
+        self.frequency, self._repeats = np.zeros(width, np.int64), np.zeros(width, np.int64)
         self.documents = self.words = 0
+
+    @property
+    def count(self) -> Array:
+        return self.frequency + self._repeats
 
     def add(self, rows: Rows) -> None:
         columns = rows.columns.astype(np.intp)
         np.add.at(self.frequency, columns, 1)
-        is_weighted = rows.values.dtype.kind == "f"  # then only a term's presence is known
-        np.add.at(self.count, columns, 1 if is_weighted else np.abs(rows.values, dtype=np.int64))
+        if rows.values.dtype.kind != "f":  # of weights, only a term's presence is known
+            repeated = np.flatnonzero(rows.values != 1)
+            np.add.at(
+                self._repeats, columns[repeated], np.abs(rows.values[repeated], dtype="i8") - 1
+            )
         self.documents += len(rows.sizes)
         self.words += int(rows.lengths.sum())
 

@@ -21,8 +21,8 @@ class Stream(Struct):
     def without(self, unwanted: Array) -> "Stream":
         if not unwanted.any():
             return self
-        gone = count_within(np.flatnonzero(unwanted), self.sizes)
-        return Stream(self.ids[~unwanted], self.sizes - gone)
+        kept = np.flatnonzero(~unwanted)
+        return Stream(self.ids.take(kept, mode="clip"), count_within(kept, self.sizes))
 
     def through(self, table: Array) -> "Stream":
         return Stream(table.take(self.ids, mode="clip"), self.sizes)

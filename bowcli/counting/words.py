@@ -111,24 +111,25 @@ class _Fates:
         known = Strings.concatenate([words, phrases]) if len(phrases) else words
         reasons = filters.reasons_to_drop(known, analysis)
         self._events = list(reasons)
-        # For each word, zero or the number of the reason to drop it, from 1.
-        self._reasons = np.select(list(reasons.values()), range(1, len(reasons) + 1)).astype("u1")
-        self._reasons[GAP] = 0
-        self.units, self._units_of = known, None
+        # For each word its unit or, if it is dropped, ~ the number of the reason.
+        self._fates = np.select([*reasons.values()], ~np.arange(len(reasons))).astype(np.int32)
+        self._fates[GAP] = GAP
+        kept = np.flatnonzero(self._fates == 0)
+        self.units, places = known[kept], np.arange(len(kept))
+        if analysis.stem:
+            plain = np.flatnonzero(kept < len(words))
+            self.units = self.units.replaced(plain, filters.stems(self.units[plain], analysis.stem))
         if analysis.stem or len(phrases):
-            kept = Strings(words.buffer, words.starts, words.lengths.copy())
-            kept.lengths[self._reasons[: len(words)] > 0] = 0
-            stems = filters.stems(kept, analysis.stem) if analysis.stem else kept
-            self.units, self._units_of = distinct(Strings.concatenate([stems, phrases]))
-        self._drops_any = self._reasons.any()
+            self.units, places = distinct(self.units, presorted=True)
+        self._fates[kept] = places
 
-    def apply(self, stream: Stream, tally: Tally) -> Stream:
-        if self._drops_any:
-            reasons = self._reasons.take(stream.ids, mode="clip")
-            for number, event in enumerate(self._events, 1):
-                tally.add(event, np.count_nonzero(reasons == number))
-            if self._leaves_gaps:
-                stream = Stream(stream.ids * (reasons == 0), stream.sizes)
-            else:
-                stream = stream.without(reasons > 0)
-        return stream if self._units_of is None else stream.through(self._units_of)
+    def apply(self, words: Stream, tally: Tally) -> Stream:
+        units = words.through(self._fates)
+        dropped = units.ids < 0
+        if not dropped.any():
+            return units
+        for number, event in enumerate(self._events):
+            tally.add(event, np.count_nonzero(units.ids == ~number))
+        if self._leaves_gaps:
+            return Stream(np.maximum(units.ids, GAP), units.sizes)
+        return units.without(dropped)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import msgspec
 import numpy as np
 
-from bowcli.arrays.segments import offsets
+from bowcli.arrays.segments import offsets, unique
 from bowcli.arrays.strings import Strings, join
 
 CONTROL = "\0-\x1f\x7f-\x9f"
@@ -47,7 +47,7 @@ class Escaper:
                 return Strings.of([self._cell(text) for text in texts])
             texts = strings
         places = np.flatnonzero(self._suspect.take(texts.packed(b"")))
-        odd = np.unique(np.searchsorted(offsets(texts.lengths), places, "right") - 1)
+        odd = unique(np.searchsorted(offsets(texts.lengths), places, "right") - 1)
         plain = join(self._quote, texts, self._quote) if self._quote else texts
         if not len(odd):
             return plain

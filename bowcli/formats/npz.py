@@ -1,6 +1,6 @@
 """Writes a matrix as SciPy's .npz, with further members that make it self-contained."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
 from typing import BinaryIO
@@ -55,7 +55,7 @@ class _Sink:
 def write_npz(
     matrix: Matrix,
     blocks: Sequence[StoredRows],
-    vocabulary_json: Iterable[Stored],
+    vocabulary_json: Callable[[], Iterable[Stored]],
     file: BinaryIO,
     *,
     dtype: str,
@@ -80,7 +80,10 @@ def write_npz(
 
 
 def _members(
-    matrix: Matrix, blocks: Sequence[StoredRows], vocabulary_json: Iterable[Stored], dtype: str
+    matrix: Matrix,
+    blocks: Sequence[StoredRows],
+    vocabulary_json: Callable[[], Iterable[Stored]],
+    dtype: str,
 ) -> Iterator[tuple[str, Iterable[bytes | memoryview]]]:
     vocabulary = matrix.vocabulary
     rows, values = sum(len(b.sizes) for b in blocks), sum(len(b.values) for b in blocks)
@@ -96,7 +99,7 @@ def _members(
     if matrix.kind == "scores":
         yield "columns.json", [msgspec.json.encode(vocabulary.terms.tolist())]
     elif not vocabulary.hashing:
-        yield "vocabulary.json", (piece.read().data for piece in vocabulary_json)
+        yield "vocabulary.json", (piece.read().data for piece in vocabulary_json())
     elif vocabulary.documents:
         columns = np.flatnonzero(vocabulary.document_frequency)
         lists = columns, vocabulary.document_frequency[columns], vocabulary.count[columns]

@@ -1,18 +1,16 @@
 """The vocabulary's JSON. It is written in slices, and read without an object for each term."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec import Raw, Struct
 
-from bowcli.arrays.numbers import number_strings
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, steps
+from bowcli.arrays.segments import Array, steps, unique
 from bowcli.arrays.strings import STEP, Strings, padded
 from bowcli.errors import DataError
-from bowcli.formats.escaping import as_json
 from bowcli.formats.text import MARKS, decode_file
 from bowcli.formats.versions import VERSION, check_analysis, check_version, damage_reported
 from bowcli.model import Limits, Vocabulary, Weighting
@@ -48,19 +46,23 @@ def vocabulary_json(vocabulary: Vocabulary) -> Iterator[bytes]:
     shared = {name: getattr(vocabulary, name) for name in _Header.__struct_fields__[2:]}
     header = msgspec.json.encode(_Header(format=FORMAT, version=VERSION, **shared))
     yield msgspec.json.format(header, indent=0)[:-1]
-    width = vocabulary.width
-    yield from _member("terms", lambda s: as_json(vocabulary.terms[s]), width)
-    frequency, count = vocabulary.document_frequency, vocabulary.count
-    yield from _member("document_frequency", lambda s: number_strings(frequency[s]), width)
-    yield from _member("count", lambda s: number_strings(count[s]), width)
+    for name in ("terms", "document_frequency", "count"):
+        yield b',\n "%b": [' % name.encode()
+        for step in steps(vocabulary.width, STEP):
+            yield b"," * (step.start > 0) + _items(getattr(vocabulary, name)[step])
+        yield b"]"
     yield b"}\n"
 
 
-def _member(name: str, items: Callable[[slice], Strings], length: int) -> Iterator[bytes]:
-    yield b',\n "%b": [' % name.encode()
-    for step in steps(length, STEP):
-        yield items(step).packed(b",")[: -1 if step.stop == length else None].tobytes()
-    yield b"]"
+def _items(values: Strings | Array) -> bytes:
+    if isinstance(values, Strings) and not _needs_escapes(text := values.packed(), len(values)):
+        return b'"%b"' % text[:-1].tobytes().replace(b"\0", b'","')
+    return msgspec.json.encode(values.tolist())[1:-1]
+
+
+def _needs_escapes(packed: Array, terms: int) -> bool:
+    special = (packed < ord(" ")) | (packed == ord('"')) | (packed == ord("\\"))
+    return bool(np.count_nonzero(special) > terms)  # each term ends with a zero
 
 
 def is_vocabulary(data: bytes) -> bool:
@@ -122,7 +124,7 @@ def _terms(array: bytes) -> Strings:
     terms = Strings(padded(array), quotes[::2] + 1, quotes[1::2] - quotes[::2] - 1)
     if masked[:1] != b"[" or np.any(terms.lengths == 0):
         raise ValueError("its terms are not a list of text")
-    odd = np.unique(np.searchsorted(terms.starts, np.flatnonzero(buffer == ord("\\")), "right") - 1)
+    odd = unique(np.searchsorted(terms.starts, np.flatnonzero(buffer == ord("\\")), "right") - 1)
     if not len(odd):
         return terms
     decoded = Strings.of([msgspec.json.decode(b'"%b"' % term) for term in terms[odd].tobytes()])

@@ -11,7 +11,7 @@ MB = 1 << 20
 PROCESS = 55 * MB  # Python and its libraries
 LEAST_SHARE = 60 * MB  # a further worker must have this to work with
 THREAD = 40 * MB  # a block of rows on its way out
-LARGEST_BATCH = MB // 2  # a batch's arrays then stay in cache
+LARGEST_BATCH = MB  # a batch's arrays then stay in cache
 LARGEST_TASK = 64 * MB
 LARGEST_PARCEL = 12 * MB  # of a task that carries its bytes, as from a pipe
 LARGEST_ROOM = 1024 * MB
@@ -22,8 +22,9 @@ class Budget:
         self.jobs = run.jobs or available_cores()
         self.total = run.memory or max(available_memory() * 9 // 10, LEAST_MEMORY)
         self.free = self.total * 9 // 10 - PROCESS
-        self.shelf = min(self.free // 8, 32 * MB)
+        self.shelf = min(self.free // 16, 256 * MB)
         self.free -= self.shelf
+        self.heap_block = min(self.free // self.jobs // 32, 30 * MB)
         self.threads = max(1, min(self.jobs, self.free // 3 // THREAD))
 
     def require(self, size: int, what: str, cure: str) -> None:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from threading import Lock
 
@@ -17,6 +17,7 @@ from bowcli.formats.staging import Identity, Staging, identity, signals_held
 from bowcli.formats.text import read_bytes
 from bowcli.model import Table
 from bowcli.pipeline.budget import Budget
+from bowcli.pipeline.machine import keep_freed_memory
 from bowcli.report import Progress, Report
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input, Output, Run
@@ -34,11 +35,13 @@ class Job:
     ) -> None:
         self.settings, self.paths, self.progress, self.screen = settings, paths, progress, screen
         self.report, self.budget = Report(), Budget(settings[Run])
+        keep_freed_memory(self.budget.heap_block)
         self.staging, self.cleanup = Staging(), ExitStack()
         self.shelf = Shelf(self.budget.shelf, self.new_path)
         self._dependencies: list[str] = []
         self._inputs: dict[Identity, Origin] = {}
-        self._folder, self._numbers, self._lock = "", count(), Lock()
+        self._folder: str | None = None
+        self._numbers, self._lock = count(), Lock()
         self._has_read_stdin = False
 
     @contextmanager
@@ -59,19 +62,26 @@ class Job:
             with signals_held():
                 self.cleanup.close()
                 self.staging.discard()
-                with self._lock:
-                    self._numbers = iter(())  # type: ignore[assignment]
-                    shutil.rmtree(self._folder, ignore_errors=True)
+                self._remove_folder()
 
     def new_path(self) -> str:
         """A name for a temporary file."""
         with self._lock:
-            number = next(self._numbers)
-            if not self._folder:
+            if self._folder is None:
                 import tempfile
 
                 self._folder = tempfile.mkdtemp(prefix="bowcli-")
-            return os.path.join(self._folder, str(number))
+            return os.path.join(self._folder, str(next(self._numbers)))
+
+    def _remove_folder(self) -> None:
+        """Renames it first: after a failure, a thread may still be about to write there."""
+        with self._lock:
+            folder, self._folder = self._folder, os.devnull
+        if folder:
+            with suppress(OSError):
+                os.rename(folder, f"{folder}.old")
+                folder += ".old"
+            shutil.rmtree(folder, ignore_errors=True)
 
     def read(self, path: str) -> bytes:
         """A file that an option names."""

@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterator
 from itertools import chain
 
-import numpy as np
-
 from bowcli.arrays.shelf import Shelf
 from bowcli.corpus.inputs import Inputs
 from bowcli.counting.engine import Engine
 from bowcli.counting.parts import Part
 from bowcli.errors import DataError
-from bowcli.pipeline.budget import MB, Plan
+from bowcli.pipeline.budget import Plan
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.repeats import Repeats
 from bowcli.pipeline.tasks import Result, Work, tasks_of
@@ -23,7 +21,6 @@ def parts_of(
     job: Job, inputs: Inputs, engine: Engine, plan: Plan, tally: Tally, *, is_streamed: bool
 ) -> Iterator[Part]:
     """The corpus's parts in order. A streamed part is gone once the next is asked for."""
-    _keep_freed_memory(min(plan.room // 8, 16 * MB))
     repeats, done = Repeats(tally, job.budget.free), 0
     job.progress("Counting", 0, inputs.size)
     for result in _results(job, inputs, Work(engine, inputs.reading), plan, is_streamed):
@@ -59,11 +56,6 @@ def _results(
             yield from in_workers(job, work, plan, chain([task], tasks))
             return
         yield work.run(task, shelf())
-
-
-def _keep_freed_memory(size: int) -> None:
-    """Once glibc has freed a block this large, it reuses smaller ones and maps no fresh pages."""
-    np.empty(size, np.uint8)
 
 
 def _check_corpus(job: Job, inputs: Inputs, tally: Tally) -> None:

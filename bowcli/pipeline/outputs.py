@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from bowcli.arrays.shelf import Stored
+from bowcli.arrays.threads import in_background
 from bowcli.errors import UsageError
 from bowcli.formats import exports
 from bowcli.formats.npz import write_npz
@@ -149,7 +150,7 @@ class Delivery:
             exports.check_dense_size(job.report.tally[Event.DOCUMENT], vocabulary.width)
         blocks, threads = shelved(job, matrix), matrix.blocks.threads
         job.progress("Writing", 0, None)
-        encoded = self._write_vocabulary(matrix)
+        encoded = in_background(lambda: self._write_vocabulary(matrix), threads)
         if self.format == "npz":
             with self._main.writing() as file:
                 write_npz(
@@ -166,6 +167,7 @@ class Delivery:
             ]:
                 job.report.facts["classes"] = ", ".join(renamed[:30])
             self.chunks(exports.svmlight(blocks, classes, dtype, threads))
+        encoded()
 
     def _write_vocabulary(self, matrix: Matrix) -> list[Stored]:
         """Encodes it once, for the file beside the matrix and for the copy inside."""

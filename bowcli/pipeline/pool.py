@@ -13,6 +13,7 @@ from threading import Thread
 from typing import TypeVar
 
 from bowcli.arrays.shelf import Shelf
+from bowcli.arrays.threads import in_background
 from bowcli.errors import DataError
 from bowcli.formats.staging import STOPPING_SIGNALS
 from bowcli.pipeline.budget import Plan
@@ -55,7 +56,7 @@ def in_workers(job: Job, work: Work, plan: Plan, tasks: Iterator[Task]) -> Itera
             "A worker process was killed, perhaps for lack of memory.\n"
             "Set a lower --memory, or fewer --jobs."
         ) from error
-    pool.shutdown()
+    job.cleanup.callback(in_background(pool.shutdown, plan.workers))
 
 
 def submitted(submit: Callable[[Task], T], tasks: Iterator[Task], ahead: int) -> Iterator[T]:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from bowcli.arrays.segments import Array, offsets, owners, reduce_each, stable_order
-from bowcli.similarity.kernel import CEILING_BITS, COSINE, EUCLIDEAN, Index, Side
+from bowcli.similarity.kernel import COSINE, EUCLIDEAN, Index, Side
 from bowcli.similarity.vectors import Vectors, squares
 
-HEAD_SHARE = 0.08  # of a typical row's sum of squares; a larger head bounds too loosely
+HEAD_SHARE = 0.04  # of a typical row's sum of squares; a larger head bounds too loosely
 RAREST_IN_HEAD = 0.01  # share of documents; a rarer column is cheap to add up
 
 
@@ -56,7 +56,6 @@ def _index(side: Side, frequency: Array, metric: int) -> Index:
         weights=weights[order],
         rows=rows,
         profiles=profiles,
-        ceilings=profiles[:: 1 << CEILING_BITS, 0].copy(),
         by_square=by_square,
         next_square=np.searchsorted(rising, rising, "right"),
         head=head,

@@ -17,9 +17,12 @@ from bowcli.arrays.segments import Array
 
 COSINE, JACCARD, EUCLIDEAN, DOT = range(4)
 ANY, OTHERS, LATER = range(3)  # which rows a query may match, given its own number
-CEILING_BITS = 5
+CONTENDERS = 256  # listed at a time
+SWEEP_STEP = 128
+SWEEP_AT = 8  # documents for each posting, below which a sweep beats a second walk
+WALKS = 8  # before a sweep, since the rarest terms find good neighbours, and so raise the floor
 FIRST_STRETCH = 256  # documents in the first round on the head; each round doubles it
-SKIPPABLE = 0.5  # share of the needed product that further frequent columns may be bounded by
+SKIPPABLE = 0.8  # share of the needed product that further frequent columns may be bounded by
 
 
 class Side(NamedTuple):
@@ -39,7 +42,6 @@ class Index(NamedTuple):
     weights: Array  # and their scaled values
     rows: Array  # each document number's row
     profiles: Array  # by document number: scaled head norm, scaled norm, sum of squares
-    ceilings: Array  # the largest head norm in each run of 2^CEILING_BITS documents
     by_square: Array  # rows by rising sum of squares, for Euclidean distance
     next_square: Array  # for each place there, the next that has a larger sum
     head: int  # the first column of the head
@@ -58,9 +60,10 @@ class Scratch(NamedTuple):
     """One thread's working arrays. `sums` and `query` are zero between queries."""
 
     sums: Array
-    touched: Array
+    contenders: Array  # documents whose sums might win
     query: Array
-    cursors: Array
+    starts: Array  # for each of the query's terms, the postings that are added and not yet walked
+    stops: Array
     scored_for: Array  # for each row, the last query that scored it
     closeness: Array  # the results, query after query; the current query's are a heap
     neighbours: Array
@@ -102,49 +105,47 @@ def _search_one(
     scratch: Scratch,
     heap: tuple[Array, Array],
 ) -> int:
-    sums, touched, query, scale = scratch.sums, scratch.touched, scratch.query, queries.scales[row]
+    sums, query, scale = scratch.sums, scratch.query, queries.scales[row]
     square, inside = queries.squares[row], 0.0
     for term in range(len(terms)):
         inside += query[terms[term]] * query[terms[term]]
-        scratch.cursors[term] = index.starts[terms[term]]
+        scratch.stops[term] = index.starts[terms[term]]
     # The sums are float32, so every bound gets this much slack.
     slack = (len(terms) + 16) * 2e-7 * math.sqrt(inside) * scale * index.largest_norm
     floor, size = goal.floor, 0
     base, rate, least = _needed(goal.metric, floor, square, index.least_square, slack)
-    tail_end, head_start, middle_norm, head_norm = _split(terms, query, scale, index, least)
-    first, last, low, high, is_tail = 0, tail_end, 0, len(sums), True
+    tail_end, head_start, middle, head_norm = _split(terms, query, scale, index, least)
+    # The first round adds the tail for all documents, and the others the head for a stretch.
+    term, last, low, high, head, reach = 0, tail_end, 0, len(sums), head_norm, 0
     while True:
-        count = _accumulate(index, terms, first, last, high, scale, scratch)
-        bounded, beside = (head_norm, middle_norm) if is_tail else (0.0, 0.0)
-        for place in range(count):
-            document = touched[place]
-            product = sums[document] + beside * index.largest_norm
-            sums[document] = 0
-            if product + bounded * index.ceilings[document >> CEILING_BITS] < least:
-                continue
-            profile = index.profiles[document]
-            product += bounded * profile[0] - beside * (index.largest_norm - profile[1])
-            other = index.rows[document]
-            if product < base + rate * profile[2] or not _is_open(other, row, goal, scratch):
-                continue
-            if size == goal.top and floor == _best(goal.metric) and other > heap[1][0]:
-                continue  # one more copy cannot beat earlier ones
-            closeness = _closeness(corpus, other, queries, row, inside, query, goal.metric)
-            if closeness >= floor and closeness > -math.inf:
-                size = _offer(heap, size, goal.top, closeness, other)
-                if size == goal.top:
-                    floor = float(heap[0][0])
+        postings = _accumulate(index, terms, term, last, high, scale, scratch)
+        walks = WALKS if postings * SWEEP_AT > high - low else postings + 1
+        while term < last and low < high:
+            cut = least - middle * index.largest_norm
+            if walks > 0:
+                count, term = _walk(index, term, cut, head, scratch)
+                walks -= 1
+            else:
+                count, low = _sweep(index, low, high, cut, head, scratch)
+            for document in scratch.contenders[:count]:
+                profile, other = index.profiles[document], index.rows[document]
+                bound = sums[document] + head * profile[0] + middle * profile[1]
+                sums[document] = 0
+                if bound < base + rate * profile[2] or not _is_open(other, row, goal, scratch):
+                    continue
+                if size == goal.top and floor == _best(goal.metric) and other > heap[1][0]:
+                    continue  # one more copy cannot beat earlier ones
+                closeness = _closeness(corpus, other, queries, row, inside, query, goal.metric)
+                if closeness >= floor and closeness > -math.inf:
+                    size = _offer(heap, size, goal.top, closeness, other)
+                    floor = float(heap[0][0]) if size == goal.top else floor
                     base, rate, least = _needed(
                         goal.metric, floor, square, index.least_square, slack
                     )
-        low = 0 if is_tail else high
-        if (
-            low >= len(sums)
-            or head_start == len(terms)
-            or head_norm * index.profiles[low, 0] < least
-        ):
+        if reach >= len(sums) or head_norm == 0 or head_norm * index.profiles[reach, 0] < least:
             break
-        first, last, high, is_tail = head_start, len(terms), 2 * low + FIRST_STRETCH, False
+        low, high = reach, min(2 * reach + FIRST_STRETCH, len(sums))
+        term, last, reach, head, middle = head_start, len(terms), high, 0.0, 0.0
     if goal.metric == EUCLIDEAN:
         return _add_strangers(corpus, index, queries, row, inside, goal, scratch, heap, size)
     return size
@@ -191,22 +192,66 @@ def _split(
 def _accumulate(
     index: Index, terms: Array, first: int, last: int, high: int, scale: float, scratch: Scratch
 ) -> int:
-    """Adds some terms' postings below document `high` to the sums, and lists those touched."""
-    sums, touched, count = scratch.sums, scratch.touched, 0
+    """Adds to the sums some terms' further postings below document `high`. Gives their number."""
+    sums, postings = scratch.sums, 0
     for term in range(first, last):
-        start, stop = scratch.cursors[term], index.starts[terms[term] + 1]
+        start, stop = scratch.stops[term], index.starts[terms[term] + 1]
         if high < len(sums):
             stop = start + np.searchsorted(index.documents[start:stop], high)
         documents, weights = index.documents[start:stop], index.weights[start:stop]
         weight = np.float32(scratch.query[terms[term]] * scale)
         for place in range(len(documents)):
+            sums[documents[place]] += weight * weights[place]
+        scratch.starts[term], scratch.stops[term] = start, stop
+        postings += stop - start
+    return postings
+
+
+def _walk(index: Index, term: int, cut: float, head: float, scratch: Scratch) -> tuple[int, int]:
+    """Lists the contenders among a term's next postings, and clears the others' sums.
+
+    Gives their number, and the term to go on with.
+    """
+    start, sums, count = scratch.starts[term], scratch.sums, 0
+    stop = min(start + len(scratch.contenders), scratch.stops[term])
+    documents = index.documents[start:stop]
+    if len(documents):
+        least = np.float32(
+            cut - head * index.profiles[documents[0], 0]
+        )  # the largest head is first
+        for place in range(len(documents)):
             document = documents[place]
-            before = sums[document]
-            touched[np.uint64(count)] = document
-            count += int(before == 0)
-            sums[document] = before + weight * weights[place]
-        scratch.cursors[term] = stop
-    return count
+            if sums[document] >= least and sums[document] != 0:
+                scratch.contenders[count] = document
+                count += 1
+            else:
+                sums[document] = 0
+    scratch.starts[term] = stop
+    return count, term + int(stop == scratch.stops[term])
+
+
+def _sweep(
+    index: Index, low: int, high: int, cut: float, head: float, scratch: Scratch
+) -> tuple[int, int]:
+    """As `_walk`, but over all documents in order, which the processor does many at a time."""
+    count = 0
+    while low < high and not count:
+        sums = scratch.sums[low : min(low + SWEEP_STEP, high)]
+        least, passing = np.float32(cut - head * index.profiles[low, 0]), np.int32(0)
+        for place in range(len(sums)):
+            passing = np.int32(passing + np.int32(sums[place] >= least))
+        if passing:
+            for place in range(len(sums)):
+                if sums[place] >= least and sums[place] != 0:
+                    scratch.contenders[count] = low + place
+                    count += 1
+                else:
+                    sums[place] = 0
+        else:
+            for place in range(len(sums)):
+                sums[place] = 0
+        low += len(sums)
+    return count, low
 
 
 def _is_open(other: int, row: int, goal: Goal, scratch: Scratch) -> bool:
@@ -309,6 +354,8 @@ HELPERS = (
     _best,
     _split,
     _accumulate,
+    _walk,
+    _sweep,
     _is_open,
     _closeness,
     _offer,

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from bowcli.arrays.segments import Array, offsets, owners, portions
-from bowcli.arrays.threads import Lazy
+from bowcli.arrays.threads import Lazy, in_background
 from bowcli.model import Search
 from bowcli.similarity import kernel
 from bowcli.similarity.compiler import compiled_search
@@ -41,23 +41,26 @@ class Searcher:
     ) -> None:
         metric = METRICS[search.metric]
         self.sign = -1 if metric == kernel.EUCLIDEAN else 1  # turns a score into closeness
-        self._sides = arrange(corpus, queries, metric, width)
+        is_large = len(queries.rows.values) > WORTH_COMPILING
+        arranged = in_background(lambda: arrange(corpus, queries, metric, width), 1 + is_large)
+        self._search = compiled_search() if is_large else kernel.search  # loads in the meantime
+        self._sides = arranged()
         threshold = -self.sign * np.inf if search.threshold is None else search.threshold
         top = min(search.top or len(corpus), len(corpus))
         self._goal = kernel.Goal(metric, top, self.sign * float(np.float32(threshold)), candidates)
         self._steps = steps_of(self._sides[2], self._sides[1])
         results = top if search.top or metric == kernel.EUCLIDEAN else 1
         work = self._steps.sum() + len(queries) * min(results, 10) * STEPS_A_RESULT
-        self.is_compiled = bool(work > WORTH_COMPILING)
+        if work > WORTH_COMPILING:
+            self._search = compiled_search()
         self._steps += min(results, 1000) * STEPS_A_RESULT
-        self._search = compiled_search() if self.is_compiled else kernel.search
         self._local = threading.local()
 
     def neighbours(self, queries: Array, threads: int) -> Iterator[Neighbours]:
         """`queries` are rows, each given once in the searcher's life."""
         limit = min(BLOCK_STEPS, int(self._steps[queries].sum()) // threads + 1)
         blocks = [queries[block] for block in portions(self._steps[queries], limit)]
-        threads = min(threads, len(blocks)) if self.is_compiled else 1
+        threads = 1 if self._search is kernel.search else min(threads, len(blocks))
         attempts: Iterable[Neighbours] = Lazy(blocks, threads, self._some)
         for block, found in zip(blocks, attempts, strict=True):
             yield found
@@ -81,11 +84,13 @@ class Searcher:
         if not hasattr(self._local, "scratch"):
             _, index, queries = self._sides
             room, size = self._goal.top + RESULTS, len(index.rows)
+            terms = np.diff(queries.bounds).max()
             self._local.scratch = kernel.Scratch(
                 sums=np.zeros(size, np.float32),
-                touched=np.empty(len(index.documents) + 1, np.uint32),  # signs can cancel to zero
+                contenders=np.empty(kernel.CONTENDERS, np.uint32),
                 query=np.zeros(len(index.starts)),
-                cursors=np.empty(np.diff(queries.bounds).max(), np.int64),
+                starts=np.empty(terms, np.int64),
+                stops=np.empty(terms, np.int64),
                 scored_for=np.full(size, -1, np.int32),
                 closeness=np.empty(room, np.float32),
                 neighbours=np.empty(room, np.int64),

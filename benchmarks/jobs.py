@@ -1,0 +1,182 @@
+"""The benchmark's jobs. In a command, {name} is a corpus, and files are written where it runs."""
+
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    name: str
+    ours: str
+    rivals: dict[str, str]
+    before: str = ""  # untimed; its files are in the folder above
+    runs: int = 5
+
+
+def peers(names: str, corpus: str, options: str = "") -> dict[str, str]:
+    return {name: f"peer {name} {corpus} . {options}" for name in names.split()}
+
+
+def counts(name: str, corpus: str, rivals: str = "polars", options: str = "", runs: int = 5) -> Job:
+    ours = f"bowcli vectorize {corpus} -o out.npz"
+    return Job(name, ours, peers(rivals, corpus, options), runs=runs)
+
+
+def variation(name: str, command: str, baseline: str, before: str = "") -> Job:
+    return Job(name, command, {"plain": baseline}, before, runs=3)
+
+
+ENGLISH, GCIDE, WORDNET, FOUR = (
+    "{english.jsonl}",
+    "{gcide.jsonl}",
+    "{wordnet.jsonl}",
+    "{four.jsonl}",
+)
+PLAIN = f"bowcli vectorize {ENGLISH} -o out.npz"
+CHARS = "--analyzer char --ngrams 3"
+SCALE = "bowcli tfidf --ngrams 1-2 --min-df 2 -o out.npz"
+
+COUNTING = [
+    counts("vectorize", ENGLISH, "polars sklearn"),
+    Job(
+        "tfidf", f"bowcli tfidf {ENGLISH} -o out.npz", peers("polars sklearn", ENGLISH, "job=tfidf")
+    ),
+    Job(
+        "bigrams",
+        f"{PLAIN} --ngrams 1-2",
+        peers("polars sklearn", ENGLISH, "terms=bigrams"),
+        runs=3,
+    ),
+    Job("hash", f"bowcli hash {ENGLISH} -o out.npz", peers("sklearn", ENGLISH, "job=hash"), runs=3),
+    Job(
+        "given vocabulary",
+        f"bowcli tfidf {ENGLISH} --vocab ../fit.vocab.json -o out.npz",
+        peers("sklearn", ENGLISH, "job=transform vocab=../fit"),
+        f"bowcli tfidf {ENGLISH} -o fit.npz; peer sklearn {ENGLISH} . job=fit vocab=fit",
+        runs=3,
+    ),
+    Job("compat", f"{PLAIN} --compat sklearn", peers("sklearn", ENGLISH, "terms=sklearn"), runs=3),
+    Job(
+        "characters",
+        f"bowcli vectorize {WORDNET} {CHARS} -o out.npz",
+        peers("lenlp", WORDNET, "terms=chars"),
+        runs=3,
+    ),
+    counts("text: 26 languages", "{handbook.jsonl}"),
+    counts("text: Russian", "{russian.jsonl}"),
+    counts("text: Chinese and Japanese", "{cjk.jsonl}", options="terms=pairs"),
+    counts("text: random ids", "{ids.jsonl}"),
+    counts("text: tweet-sized", "{tweets.jsonl}"),
+    counts("input: long files", "{kernel}"),
+    counts("input: 50,000 small files", "{tree}"),
+    counts("input: many unused fields", "{wide.jsonl}"),
+    counts("input: CSV", "{english.csv}", runs=3),
+    counts("input: Parquet", "{english.parquet}", runs=3),
+    counts("input: gzip", "{english.jsonl.gz}", runs=3),
+    Job(
+        "input: pipe",
+        f"cat {ENGLISH} | bowcli vectorize -o out.npz",
+        peers("polars", ENGLISH),
+        runs=3,
+    ),
+    counts("size: 5 MB", "{5mb.jsonl}"),
+    counts("size: 1 GB", "{1gb.jsonl}", runs=1),
+    *(
+        Job(
+            f"four documents: {command}",
+            f"bowcli {command} {FOUR} -o {out}",
+            peers(rivals, FOUR, f"job={job}"),
+        )
+        for command, out, job, rivals in (
+            ("vocab", "out.json", "counts", "polars sklearn"),
+            ("vectorize", "out.npz", "counts", "polars sklearn"),
+            ("tfidf", "out.npz", "tfidf", "polars sklearn"),
+            ("hash", "out.npz", "hash", "sklearn"),
+            ("similarity", "out.npz", "similarity", "sp_matmul_rs sklearn"),
+        )
+    ),
+]
+SIMILARITY = [
+    *(
+        Job(
+            f"similarity: {name}",
+            f"bowcli similarity {corpus} {ours} -o out.npz",
+            peers("sp_matmul_rs", corpus, f"job=similarity {theirs}"),
+            f"bowcli similarity {{kernel}} -o warm.npz; bowcli vocab {FOUR} --stop-words english"
+            ' | python -c \'import json,sys; print(*json.load(sys.stdin)["analysis"]["stop_words"])\' > stop',
+            runs,
+        )
+        for name, corpus, ours, theirs, runs in (
+            ("top 10", GCIDE, "", "", 1),
+            ("pairs at 0.8", GCIDE, "--threshold 0.8", "threshold=0.8", 1),
+            ("no stop words", GCIDE, "--stop-words english", "stop=../stop", 1),
+            ("long files", "{kernel}", "", "", 5),
+            ("names", "{names.jsonl}", CHARS, "terms=chars", 3),
+        )
+    ),
+    variation(
+        "similarity: first run",
+        "NUMBA_CACHE_DIR=cold bowcli similarity {kernel} -o out.npz",
+        "bowcli similarity {kernel} -o out.npz",
+    ),
+    variation(
+        "similarity: one query",
+        "bowcli similarity ../saved.npz --query 'the bank of a river'",
+        f"bowcli tfidf {ENGLISH} -o out.npz",
+        f"bowcli tfidf {ENGLISH} -o saved.npz",
+    ),
+]
+OPTIONS = [
+    *(
+        variation(f"option: {option}", f"{PLAIN} {option}", PLAIN)
+        for option in (
+            "--stop-words english",
+            "--stem english",
+            "--strip-accents",
+            "--strip-html",
+            "--strip-urls",
+            "--language french",
+            "--language turkish",
+            "--min-length 3",
+            "--no-numbers",
+            "--no-lowercase",
+            r"--token-pattern '[#@]?\w+'",
+            "--analyzer char-wb --ngrams 3",
+            "--dtype float64",
+        )
+    ),
+    variation(
+        "option: --phrases",
+        f"{PLAIN} --phrases ../phrases.tsv",
+        PLAIN,
+        f"bowcli phrases {ENGLISH} --min-count 20 -o phrases.tsv",
+    ),
+    variation(
+        "option: --break-at-punctuation",
+        f"{PLAIN} --ngrams 1-2 --break-at-punctuation",
+        f"{PLAIN} --ngrams 1-2",
+    ),
+    *(
+        variation(f"command: {command}", f"bowcli {command} {ENGLISH} > out", PLAIN)
+        for command in (
+            "tfidf --scheme bm25 -o -",
+            "tfidf --scheme Ltc -o -",
+            "hash --signed -o -",
+            "vocab",
+            "vectorize",
+            "tfidf",
+            "tfidf --format svm",
+            "tfidf --format mtx",
+            "tokens",
+            "phrases",
+            "show --keywords 5",
+        )
+    ),
+]
+AT_SCALE = [
+    Job(
+        "scale: 2 GB",
+        f"{SCALE} {{2gb.jsonl}} --memory 1G",
+        {"unbounded": f"{SCALE} {{2gb.jsonl}}", "a tenth": f"{SCALE} {{200mb.jsonl}} --memory 1G"},
+        runs=1,
+    )
+]
+JOBS = [*COUNTING, *SIMILARITY, *OPTIONS, *AT_SCALE]
