@@ -117,6 +117,7 @@ def test_large_files_are_cut_only_between_documents(format):
             "".join(json.dumps(r | {"text": r["text"] or float("nan")}) + "\n" for r in RECORDS),
         ),
         ("in.csv", table(RECORDS, ";")),
+        ("in.csv", table(RECORDS).replace(",pos,", ", pos , ").replace("我喜欢 ", "我喜欢\0")),
         ("in.csv", table(RECORDS, "\t", quoting=csv.QUOTE_ALL)),
         ("in.csv", table(RECORDS, header=(" ID", "Label ", " TEXT "))),
         ("in.csv", "sep=;\nReviews, in text form\n;;\n" + table(RECORDS, ";") + ";;\n"),

@@ -24,7 +24,7 @@ def is_admitted(origin: Origin, head: bytes, text: bytes, reading: Reading, batc
             return False
         if kind in REFUSALS:
             raise DataError(f"{origin.name}: {REFUSALS[kind]}")
-    if (kind := binary_kind(text)) is None:
+    if (kind := binary_kind(text, origin.name)) is None:
         return True
     if is_unmarked_wide_text(text):
         cause = f"not {reading.input.encoding}; it looks like UTF-16 without a byte-order mark"

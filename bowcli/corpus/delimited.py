@@ -1,10 +1,8 @@
 """CSV and TSV. The header is the first row that names a text field, and it shows the separator."""
 
 import csv
-from collections import deque
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
 
 from bowcli.corpus.blocks import blocks
 from bowcli.corpus.gathering import Gatherer
@@ -19,116 +17,123 @@ TITLE_ROWS = 100
 
 
 def delimited(source: Source, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
-    csv.field_size_limit(max(reading.limit, csv.field_size_limit()))
+    csv.field_size_limit((1 << 31) - 1)
     gatherer = Gatherer(source.origin, reading)
-    lines = _Lines(source, reading, gatherer)
-    if table := _find_header(lines, source.origin.name, reading, gatherer, is_tsv):
+    text = _Text(source, gatherer)
+    if table := _find_header(text, gatherer, is_tsv):
         source.header = table.header_line.encode("utf-8", "surrogateescape")
-        for cells, number, raw in lines.rows(table.separator, is_tsv):
-            if (text := gatherer.checked(raw, number)) is None:
+        for cells, line, raw in text.rows(table.separator, is_tsv):
+            if (written := gatherer.checked(raw, line)) is None:
                 continue
-            if text is not raw and text != raw:
+            if written != raw:
                 cells = [
                     c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells
                 ]
-            record = table.record(cells, text, number, gatherer)
-            if record is not None and gatherer.add(record, number, text):
+            record = table.record(cells, written, line)
+            if record is not None and gatherer.add(record, line, written):
                 yield from gatherer.flush()
     yield from gatherer.flush()
 
 
-class _Lines:
-    """The file's lines, which can be put back."""
+class _Text:
+    """The whole lines at hand, and the place of the next row in them."""
 
-    def __init__(self, source: Source, reading: Reading, gatherer: Gatherer) -> None:
-        self._blocks, self._reading = blocks(source, reading), reading
-        self._name, self._gatherer = source.origin.name, gatherer
-        self._waiting: deque[tuple[int, str]] = deque()
-        self._taken: list[tuple[int, str]] = []
-        self._taken_size = 0
+    def __init__(self, source: Source, gatherer: Gatherer) -> None:
+        self._blocks, self._gatherer = blocks(source, gatherer.reading), gatherer
+        self._text, self._place, self._line = "", 0, 1
 
-    def __iter__(self) -> Iterator[str]:
-        while self._waiting or self._fill():
-            if self._taken_size > self._reading.limit:
-                raise csv.Error("a quoted cell runs past the limit on a document's size")
-            self._taken.append(line := self._waiting.popleft())
-            self._taken_size += len(line[1])
-            yield line[1]
+    def next_line(self) -> str:
+        """Empty at the end."""
+        if self._place == len(self._text):
+            self._fill()
+        start = self._place
+        self._place, self._line = (
+            self._text.find("\n", start) + 1 or len(self._text),
+            self._line + 1,
+        )
+        return self._text[start : self._place]
 
     def rows(self, separator: str, is_tsv: bool) -> Iterator[tuple[list[str], int, str]]:
         """Each row's cells, first line and text."""
-        while self._waiting or self._fill():
-            self.keep(0)
+        stream, streamed = StringIO(), ""
+        while self._place < len(self._text) or self._fill():
+            if streamed is not self._text:
+                stream, streamed = StringIO(self._text, newline="\n"), self._text
+            stream.seek(self._place)
+            reader = csv.reader(
+                stream, delimiter=separator, skipinitialspace=not is_tsv, strict=True
+            )
+            first = self._line
             try:
-                for cells in csv.reader(self, delimiter=separator, strict=True):
-                    taken, self._taken, self._taken_size = self._taken, [], 0
-                    text = taken[0][1] if len(taken) == 1 else "".join(line for _, line in taken)
-                    yield cells, taken[0][0], text
+                for cells in reader:
+                    yield cells, self._line, streamed[self._place : (stop := stream.tell())]
+                    self._place, self._line = stop, first + reader.line_num
             except csv.Error as error:
-                number, line = self._taken[0]
-                self.keep(1)
+                if "end of data" in str(error) and self._fill():
+                    continue
+                line, raw = self._line, self.next_line()
                 if is_tsv:  # many TSV files quote nothing, and then a quote is only text
-                    yield line.removesuffix("\n").split(separator), number, line
+                    yield raw.removesuffix("\n").split(separator), line, raw
                 else:
-                    cause, cure = f"malformed CSV: {error}", 'Write a quote inside a cell as ""'
-                    self._reading.reject(
-                        self._gatherer.batch, f"{self._name}:{number}", cause, cure
-                    )
-
-    def keep(self, number: int) -> None:
-        """Puts back all that was taken but its first lines."""
-        self._waiting.extendleft(reversed(self._taken[number:]))
-        self._taken, self._taken_size = [], 0
+                    cure = 'Close the quote, and write one inside a cell as ""'
+                    self._gatherer.reject(line, f"malformed CSV: {error}", cure)
 
     def _fill(self) -> bool:
+        """At least doubles an unfinished row, so that a long one is parsed only a few times."""
+        rest, more, size = self._text[self._place :], [], 0
+        self._gatherer.check_unfinished(len(rest), self._line)
         for block in self._blocks:
             if isinstance(block, Parsed):
                 self._gatherer.batch.extend(block.batch)
                 continue
-            lines = StringIO(block.data.decode("utf-8", "surrogateescape"), newline="\n")
-            self._waiting.extend(enumerate(lines, block.line))
-            return True
-        return False
+            self._line = self._line if rest or more else block.line
+            more.append(block.data.decode("utf-8", "surrogateescape"))
+            if (size := size + len(more[-1])) > len(rest):
+                break
+        if more:
+            self._text, self._place = "".join([rest, *more]), 0
+        return bool(more)
 
 
 class _Table:
-    def __init__(self, line: str, separator: str, name: str, reading: Reading) -> None:
-        self.header_line, self._name, self._reading = line, name, reading
-        names = _cells(line, separator)
+    def __init__(self, line: str, separator: str, gatherer: Gatherer) -> None:
+        self.header_line, self._gatherer = line, gatherer
+        names, settings = _cells(line, separator), gatherer.reading.input
         self.separator = separator if len(names) > 1 else NO_SEPARATOR
-        self._width, self._columns = len(names), find_columns(names, reading.input, name)
-        text_columns = [self._columns[f] for f in reading.input.text_field if f in self._columns]
+        self._width, self._columns = len(names), find_columns(names, settings, gatherer.origin.name)
+        text_columns = [self._columns[f] for f in settings.text_field if f in self._columns]
         self.has_text = bool(text_columns)
-        self._needed = min(text_columns, default=0) + 1
+        self._needed, self._label = min(text_columns, default=0) + 1, settings.label_field
 
-    def record(self, cells: list[str], text: str, number: int, gatherer: Gatherer) -> Record | None:
+    def record(self, cells: list[str], written: str, line: int) -> Record | None:
         """None for a blank row, or one that is skipped."""
-        if not (cells and cells[0].strip()) and not text.replace(self.separator, "").strip():
+        if not (cells and cells[0].strip()) and not written.replace(self.separator, "").strip():
             return None
         if len(cells) != self._width:
             if len(cells) < self._needed or any(map(str.strip, cells[self._width :])):
                 cause = f"the row has {counted(len(cells), 'cell|s')}, and the header {self._width}"
                 cure = "Put quotes around a cell that holds a separator or a line break"
-                self._reading.reject(gatherer.batch, f"{self._name}:{number}", cause, cure)
+                self._gatherer.reject(line, cause, cure)
                 return None
             cells = cells + [""] * (self._width - len(cells))
-        return {field: cells[column] for field, column in self._columns.items()}
+        record = {field: cells[column] for field, column in self._columns.items()}
+        if self._label in record:
+            record[self._label] = record[self._label].strip()
+        return record
 
 
-def _find_header(
-    lines: _Lines, name: str, reading: Reading, gatherer: Gatherer, is_tsv: bool
-) -> _Table | None:
-    first: list[str] = []
-    for line in islice(lines, TITLE_ROWS):
-        lines.keep(1)
+def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> _Table | None:
+    likeliest: list[str] = []
+    for _ in range(TITLE_ROWS):
+        line = text.next_line()
         separator = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
         for candidate in dict.fromkeys(separator + SEPARATORS):
-            if (table := _Table(line, candidate, name, reading)).has_text:
+            if (table := _Table(line, candidate, gatherer)).has_text:
                 return table
-        first = max(first, _cells(line, separator), key=lambda cells: min(len(cells), 2))
-    if first:
-        shown = [cell.encode("utf-8", "replace").decode() for cell in first]
-        reading.reject(gatherer.batch, f"{name}:1", *missing_text(reading.input, shown))
+        likeliest = max(likeliest, _cells(line, separator), key=lambda cells: min(len(cells), 2))
+    if likeliest:
+        shown = [cell.encode("utf-8", "replace").decode() for cell in likeliest]
+        gatherer.reject(1, *missing_text(gatherer.reading.input, shown))
     return None
 
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Reading
 from bowcli.corpus.records import Record, Records, add_records
+from bowcli.errors import DataError
 from bowcli.model import Batch
+from bowcli.settings.values import format_size
 
 
 class Gatherer:
     def __init__(self, origin: Origin, reading: Reading) -> None:
-        self._origin, self._reading = origin, reading
+        self.origin, self.reading = origin, reading
         self._start()
 
     def _start(self) -> None:
@@ -24,20 +26,32 @@ class Gatherer:
         self._numbers.append(number)
         self._written.append(written)
         self._size += len(written) + BYTES_A_DOCUMENT
-        return self._size >= self._reading.batch_bytes
+        return self._size >= self.reading.batch_bytes
 
     def flush(self) -> Iterator[Parsed]:
-        found = Records(self._origin, self._records, self._numbers, self._record)
-        add_records(found, self._reading, self.batch)
+        found = Records(self.origin, self._records, self._numbers, self._record)
+        add_records(found, self.reading, self.batch)
         yield Parsed(self.batch, self._size)
         self._start()
 
     def _record(self, index: int) -> bytes:
         return self._written[index].removesuffix("\n").encode()
 
+    def reject(self, line: int, cause: str, cure: str) -> None:
+        self.reading.reject(self.batch, f"{self.origin.name}:{line}", cause, cure)
+
+    def check_unfinished(self, size: int, line: int) -> None:
+        """A record that runs past the limit cannot be skipped: only parsing finds its end."""
+        if size > self.reading.limit:
+            raise DataError(
+                f"{self.origin.name}:{line}: a record runs on for more than "
+                f"{format_size(self.reading.limit)}.\n"
+                "Close its quote or bracket, or raise --max-document-size or --memory."
+            )
+
     def checked(self, text: str, line: int) -> str | None:
         """A record's text, read with `surrogateescape`, once its size and bytes have passed."""
-        reading, name = self._reading, self._origin.name
+        reading, name = self.reading, self.origin.name
         if text.isascii() and len(text) <= reading.limit:
             return text
         data = text.encode("utf-8", "surrogateescape")

@@ -11,7 +11,6 @@ from bowcli.corpus.jsonl import TOO_DEEP, as_record
 from bowcli.corpus.reading import Piece, Reading
 from bowcli.corpus.source import Source
 from bowcli.errors import DataError
-from bowcli.settings.values import format_size
 
 TOKEN = re.compile(r"[^ \t\n]")
 LONGEST_LITERAL = 12  # an error this near the end of what has come may be a literal cut in two
@@ -19,8 +18,8 @@ LONGEST_LITERAL = 12  # an error this near the end of what has come may be a lit
 
 def json_values(source: Source, reading: Reading) -> Iterator[Piece]:
     """Records are numbered by place: an array is often all on one line."""
-    cursor, gatherer = _Cursor(source, reading), Gatherer(source.origin, reading)
-    for number, (value, line, raw) in enumerate(_elements(cursor), 1):
+    gatherer = Gatherer(source.origin, reading)
+    for number, (value, line, raw) in enumerate(_elements(_Cursor(source, gatherer)), 1):
         if (text := gatherer.checked(raw, line)) is None:
             continue
         place = f"{source.origin.name}:{line}"
@@ -44,9 +43,9 @@ def _elements(cursor: "_Cursor") -> Iterator[tuple[Any, int, str]]:
 
 
 class _Cursor:
-    def __init__(self, source: Source, reading: Reading) -> None:
+    def __init__(self, source: Source, gatherer: Gatherer) -> None:
         self._chunks = codecs.iterdecode(source.text(), "utf-8", "surrogateescape")
-        self._name, self._limit = source.origin.name, reading.limit
+        self._name, self._gatherer = source.origin.name, gatherer
         self._decode = json.JSONDecoder().raw_decode
         self._text, self._place, self._line = "", 0, 1
 
@@ -94,11 +93,7 @@ class _Cursor:
     def _fill(self) -> bool:
         """At least doubles the text at hand, so that a long value is parsed only a few times."""
         rest = len(self._text) - self._place
-        if rest > self._limit:
-            raise DataError(
-                f"{self._name}:{self._line}: a record is larger than {format_size(self._limit)}.\n"
-                "Raise --max-document-size or --memory."
-            )
+        self._gatherer.check_unfinished(rest, self._line)
         more, size = [], 0
         while size <= rest and (chunk := next(self._chunks, "")):
             more.append(chunk)

@@ -21,6 +21,7 @@ RULE_BYTES = 1 << 18  # of chunks given to the word rule at a time
 # Measured peaks while a part closes, which decide when it must.
 BYTES_A_CHUNK = 130
 BYTES_A_CHUNK_BYTE = 6
+BYTES_A_WIDE_CHARACTER = 120  # one of three or four bytes, which may start a new pair
 
 
 class WordScanner:
@@ -38,7 +39,8 @@ class WordScanner:
     def add(self, texts: list[str]) -> None:
         chunks, sizes = self._rule.chunks(texts)
         self._streams.append(Stream(self._chunks.ids(chunks), sizes))
-        self._stream_bytes += 4 * len(chunks) + sizes.nbytes
+        wide = int(np.count_nonzero(chunks.buffer >= 0xE0))
+        self._stream_bytes += 4 * len(chunks) + sizes.nbytes + wide * BYTES_A_WIDE_CHARACTER
 
     def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
         chunks = self._chunks.strings()

@@ -3,6 +3,7 @@
 import re
 
 HEAD = 8192
+TEXT_EXTENSIONS = (".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 TABLE_HEADERS = (
     "document neighbour score",
     "document kept score",
@@ -50,12 +51,16 @@ def is_matrix(head: bytes, name: str) -> bool:
     return is_npz or name.lower().endswith(".npz")
 
 
-def binary_kind(head: bytes) -> str | None:
+def binary_kind(head: bytes, name: str = "") -> str | None:
     """What a file is, if its first bytes, recoded as UTF-8, show that it is not text."""
     for magic, kind in _DOCUMENTS.items():
         if head.startswith(magic):
             return kind
-    return "a binary file" if b"\0" in head[:HEAD] else None
+    if b"\0" not in (head := head[:HEAD]):
+        return None
+    controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", head))
+    is_stray = name.lower().endswith(TEXT_EXTENSIONS) and controls * 20 < len(head)
+    return None if is_stray else "a binary file"
 
 
 def is_unmarked_wide_text(head: bytes) -> bool:

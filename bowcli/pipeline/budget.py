@@ -21,7 +21,7 @@ class Budget:
     def __init__(self, run: Run) -> None:
         self.jobs = run.jobs or available_cores()
         self.total = run.memory or max(available_memory() * 9 // 10, LEAST_MEMORY)
-        self.free = self.total * 9 // 10 - PROCESS
+        self.free = self.total * 85 // 100 - PROCESS
         self.shelf = min(self.free // 16, 256 * MB)
         self.free -= self.shelf
         self.heap_block = min(self.free // self.jobs // 32, 30 * MB)
@@ -46,10 +46,10 @@ class Plan:
         self.workers = max(1, min(budget.jobs, free // (overhead + LEAST_SHARE)))
         free -= overhead * self.workers if self.workers > 1 else vocabulary
         self._analysis, self._share = analysis, max(free // self.workers, 8 * MB)
-        self.room = min(self._share // 2, LARGEST_ROOM)
+        self.room = min(self._share * 3 // 5, LARGEST_ROOM)
         self.task_bytes = min(self._share // 2, LARGEST_TASK)
         self.parcel_bytes = min(self._share // 24, LARGEST_PARCEL)
-        self.batch_bytes = max(min(self._share // 4 // self._growth, LARGEST_BATCH), 4096)
+        self.batch_bytes = max(min(self._share // 6 // self._growth, LARGEST_BATCH), 4096)
         self.large_piece = self._share // self._growth  # a larger one is counted alone
         self.largest_document = self.large_piece * self.workers
 
@@ -59,5 +59,5 @@ class Plan:
         low, high = self._analysis.ngrams
         longer = range(max(low, 2), high + 1)
         if self._analysis.analyzer == "word":
-            return 24 + sum(12 + 4 * n for n in longer)
+            return 32 + sum(12 + 4 * n for n in longer)
         return 40 + sum(20 + 4 * n for n in longer)

@@ -22,7 +22,7 @@ SWEEP_STEP = 128
 SWEEP_AT = 8  # documents for each posting, below which a sweep beats a second walk
 WALKS = 8  # before a sweep, since the rarest terms find good neighbours, and so raise the floor
 FIRST_STRETCH = 256  # documents in the first round on the head; each round doubles it
-SKIPPABLE = 0.8  # share of the needed product that further frequent columns may be bounded by
+SKIPPABLE = 0.75  # share of the needed product that further frequent columns may be bounded by
 
 
 class Side(NamedTuple):
