@@ -196,7 +196,8 @@ SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
     "cjk": lambda c: translations(
         c,
         "[\u3040-\u30ff\u4e00-\u9fff]",
-        "manpages-ja manpages-ja-dev manpages-zh fortunes-zh libreoffice-help-ja libreoffice-help-zh-cn",
+        "manpages-ja manpages-ja-dev manpages-zh fortunes-zh "
+        "libreoffice-help-ja libreoffice-help-zh-cn",
     ),
     "ids": random_ids,
     "tweets": tweets,

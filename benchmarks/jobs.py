@@ -1,6 +1,10 @@
 """The benchmark's jobs. In a command, {name} is a corpus, and files are written where it runs."""
 
+import shlex
+from pathlib import Path
 from typing import NamedTuple
+
+STOP_WORDS = Path(__file__).resolve().parent.parent / "bowcli/analysis/stopwords/english.txt"
 
 
 class Job(NamedTuple):
@@ -100,8 +104,7 @@ SIMILARITY = [
             f"similarity: {name}",
             f"bowcli similarity {corpus} {ours} -o out.npz",
             peers("sp_matmul_rs", corpus, f"job=similarity {theirs}"),
-            f"bowcli similarity {{kernel}} -o warm.npz; bowcli vocab {FOUR} --stop-words english"
-            ' | python -c \'import json,sys; print(*json.load(sys.stdin)["analysis"]["stop_words"])\' > stop',
+            f"cp {shlex.quote(str(STOP_WORDS))} stop",
             runs,
         )
         for name, corpus, ours, theirs, runs in (

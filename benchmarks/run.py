@@ -58,7 +58,7 @@ class Bench:
         # The first run warms the caches and samples memory, which would slow a timed one.
         first = {name: self.measure(c, own, samples_memory=True) for name, c in commands.items()}
         times: dict[str, list[float]] = {name: [] for name in commands}
-        for turn in range(min(job.runs, int(os.environ.get("RUNS", 9)))):
+        for turn in range(job.runs):
             for name, command in commands.items():
                 is_reused = turn == 0 and first[name][0] > WORTH_A_SECOND_RUN
                 timed = (

@@ -60,7 +60,7 @@ class Classifier:
         if hasattr(self._model, "coef_"):
             weights = self._model.coef_
             weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
-        else:  # the log ratio to the other classes, times the probability, so rare terms do not lead
+        else:  # the log ratio to the other classes, weighed down for a rare term
             own = self._model.feature_log_prob_
             weights = np.exp(own) * (own - (own.sum(axis=0) - own) / (len(own) - 1))
         for row in weights:

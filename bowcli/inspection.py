@@ -8,6 +8,7 @@ from bowcli.arrays.segments import Array, largest, largest_in_each, offsets, own
 from bowcli.arrays.strings import STEP
 from bowcli.model import Cells, Picked, Rows, Sparse, Table, Vocabulary
 
+SCREEN_ROWS, SCREEN_COLUMNS = 20, 30
 MIN_DFS = (2, 5, 10, 100)
 
 
@@ -53,9 +54,16 @@ def grid(rows: Sparse, vocabulary: Vocabulary, height: int, width: int) -> tuple
     return vocabulary.names(used[shown]).tolist(), dense[:, shown]
 
 
-def grid_table(rows: Sparse, vocabulary: Vocabulary, height: int, width: int) -> Table:
-    names, dense = grid(rows, vocabulary, height, width)
-    return Table(["document", *names], [[rows.ids[:height], *dense.T]])
+def grid_table(blocks: Iterable[Rows], vocabulary: Vocabulary) -> Table:
+    """A matrix's first rows, as textbooks print it."""
+    first, documents = [], 0
+    for rows in blocks:
+        first += [rows] * (documents < SCREEN_ROWS)
+        documents += len(rows.sizes)
+    corner = Sparse.of(first)
+    names, dense = grid(corner, vocabulary, SCREEN_ROWS, SCREEN_COLUMNS)
+    block: list[Cells] = [corner.ids[:SCREEN_ROWS], *dense.T]
+    return Table(["document", *names], [block], (documents, 1 + vocabulary.width))
 
 
 def keywords(rows: Rows, vocabulary: Vocabulary, number: int) -> Sequence[Cells]:

@@ -141,6 +141,9 @@ class Vocabulary(Struct, kw_only=True):
     pruned: bool = False  # whether the corpus had terms that are not here
     limits: Limits | None = None
     weighting: Weighting | None = None
+    classes: list[str] = field(
+        default_factory=list
+    )  # labels, in the order an .svm file numbers them
 
     @property
     def width(self) -> int:
@@ -231,6 +234,7 @@ class Table(Struct):
 
     header: Sequence[str]
     blocks: Iterable[Sequence[Cells]]
+    whole: tuple[int, int] = (0, 0)  # the rows and columns of what it is a corner of
 
     @classmethod
     def of_measures(cls, measures: Mapping[str, object]) -> "Table":

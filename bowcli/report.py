@@ -16,8 +16,9 @@ class Event(StrEnum):
 
     DOCUMENT = "document|s"
     EMPTY = "document|s without a term"
-    ID = "id|s from a field"
-    LABEL = "label|s"
+    TEXT_FILE = "file|s as text"
+    TITLE = "line|s above a header passed over"
+    DOUBTFUL = "quoted cell|s read as spanning two lines that each look like a row"
     REPEATED_ID = "repeated id|s"
     SKIPPED = "bad document|s skipped"
     REPLACED = "document|s with undecodable bytes replaced"
@@ -67,6 +68,7 @@ class Tally:
     def __init__(self) -> None:
         self.counts: Counter[Event] = Counter()
         self.examples: dict[Event, list[str]] = {}
+        self.fields: set[str] = set()  # the wanted ones that some record has
 
     def __getitem__(self, event: Event) -> int:
         return self.counts[event]
@@ -78,6 +80,7 @@ class Tally:
             known += examples[: EXAMPLES - len(known)]
 
     def absorb(self, other: "Tally") -> None:
+        self.fields |= other.fields
         for event, number in other.counts.items():
             self.add(event, number, *other.examples.get(event, ()))
 

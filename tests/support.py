@@ -1,10 +1,15 @@
 """Runs the real command, and makes corpora for it."""
 
+import fcntl
 import json
 import os
+import pty
 import random
+import struct
 import subprocess
 import sys
+import termios
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -15,6 +20,7 @@ SAMPLES = ROOT / "sample_corpora"
 CONFIGS = ROOT / "configs"
 REVIEWS = SAMPLES / "reviews.jsonl"
 COMMAND = [sys.executable, "-m", "bowcli"]
+PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
@@ -85,8 +91,21 @@ def zipf_texts(seed, documents, words=300, longest=25):
 
 
 def shell(script, status=0):
-    """Runs a script in which `bowcli` and `python` are the ones under test."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return run(
-        script, command=["bash", "-euo", "pipefail", "-c"], env={"PATH": path}, status=status
-    )
+    """Runs a script in which `bowcli` is the one under test."""
+    return run(script, command=["bash", "-euo", "pipefail", "-c"], env=PATH, status=status)
+
+
+def on_terminal(script, columns=80):
+    """A script's exit status, and what it sends to a terminal."""
+    master, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, columns, 0, 0))
+    env = os.environ | PATH | {"NO_COLOR": "1", "TERM": "xterm", "COLUMNS": str(columns)}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    with subprocess.Popen(["bash", "-eo", "pipefail", "-c", script], env=env, **streams) as process:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(master, 1 << 16):
+                shown += chunk
+    os.close(master)
+    return process.returncode, shown.decode().replace("\r\n", "\n")

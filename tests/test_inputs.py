@@ -128,7 +128,9 @@ def test_odd_but_ordinary_files(name, content):
 
 
 def test_quotes_in_an_unquoted_tsv_and_commas_in_a_single_column_are_text():
-    unquoted = write("in.tsv", 'text\tid\n"a" b\t1\n"c\t2\nd 5"\t3\n'.replace('5"', "5"))
+    unquoted = write("in.tsv", 'text\tid\n"a" b\t1\n"c\t2\nd 5\t3\n')
+    paired = write("paired.tsv", 'id\ttext\n1\t"a\n2\tb\n3\t15"\n')
+    assert terms("tokens", paired) == [["a"], ["b"], ["15"]]
     assert terms("tokens", unquoted) == [["a", "b"], ["c"], ["d", "5"]]
     assert terms("tokens", write("in.csv", 'text\na, b\n""\n\n"c\nd"\n')) == [
         ["a", "b"],
@@ -241,6 +243,7 @@ def test_process_substitution_and_an_ascii_locale():
         ("a.json", '[{"text":"a"},\n{"text":"b"}', "a.json:2: malformed JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.csv", "Title\nid;body\n1;a\n", "the fields are: id, body"),
+        ("a.csv", "id,body,type\n1,hi,image\n2,ho,text\n3,x,y\n", "the fields are: id, body, type"),
         ("a.csv", "id,text\n1,a,b\n", "a.csv:2: the row has 3 cells"),
         ("a.csv", 'id,text\n1,"a\n2,b\n', "a.csv:2: malformed CSV"),
         ("a.csv", "text,text\na,b\n", "2 columns are named 'text'"),
@@ -289,10 +292,29 @@ def test_the_limit_on_a_document(format, size):
     ]
     arguments = "tokens", write(f"in.{format}", WRITERS[format](rows)), "--max-document-size", "1K"
     assert "--max-document-size" in error(*arguments)
-    if format != "json" or size == 2000:  # the end of a value can be found only by parsing it
-        assert terms(*arguments, "--on-error", "skip") == [["a"], ["c"]]
+    assert terms(*arguments, "--on-error", "skip") == [["a"], ["c"]]
 
 
 def test_repeated_ids_are_reported():
     rows = [{"id": id, "text": "a"} for id in ("x", "y", "x", "x")]
     assert "2 repeated ids: x" in run("vocab", jsonl("a.jsonl", rows)).err
+
+
+def test_a_users_file_that_resembles_an_output_is_read():
+    write("c/a.csv", "document,terms,text\nc1,net 30,pay\n")
+    write("c/b.jsonl", '{"id":"1","label":"x","terms":{"a":1},"text":"real"}\n')
+    run("tokens", "c", "-o", "c/out.jsonl")
+    assert terms("tokens", "c") == [["pay"], ["real"]]
+
+
+def test_a_text_field_that_nothing_has_is_reported():
+    table = "title,body\na,b\n"
+    assert "--input-format" in error("tokens", "--text-field", "body", stdin=table)
+    result = run("tokens", write("a.csv", table), "--text-field", "title", "--text-field", "bdy")
+    assert "no record has: bdy" in result.err
+    assert "give --input-format csv" in run("tokens", stdin="id,text\n1,a\n").err
+
+
+def test_json_lines_saved_as_json_can_skip_a_bad_first_line():
+    path = write("a.json", '{"text":"a\n{"text":"b"}\n')
+    assert terms("tokens", path, "--on-error", "skip") == [["b"]]

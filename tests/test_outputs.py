@@ -239,3 +239,14 @@ def test_a_fuzzed_vocabulary_is_refused_or_read_as_json_reads_it():
         read += 1
         assert found.terms.tolist() == json.loads(fuzzed.decode(errors="replace"))["terms"]
     assert read > 20
+
+
+def test_svmlight_numbers_a_test_file_as_it_did_the_training_file():
+    def classes(labels, *options):
+        rows = [{"text": "a", "label": label} for label in labels]
+        run("vectorize", jsonl("in.jsonl", rows), *options)
+        return load_svmlight_file(options[-1])[1].tolist()
+
+    assert classes(["pos", "neg"], "-o", "train.svm") == [1, 0]
+    assert classes(["pos", "meh"], "--vocab", "train.vocab.json", "-o", "test.svm") == [1, 2]
+    assert str(classes([-1, 1, None], "-o", "numbers.svm")) == "[-1.0, 1.0, nan]"

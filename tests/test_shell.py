@@ -1,43 +1,22 @@
 """Behaviour in pipelines, terminals and Makefiles, and when a run is cut short."""
 
-import fcntl
 import os
-import pty
 import resource
 import shutil
 import signal
-import struct
 import subprocess
 import sys
-import termios
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 from rich.cells import cell_len
 from rich.text import Text
-from support import COMMAND, REVIEWS, ROOT, error, jsonl, run, shell, write, zipf_texts
+from support import COMMAND, REVIEWS, ROOT, error, jsonl, on_terminal, run, shell, write, zipf_texts
 
 import bowcli
 from bowcli.cli.help import COMMANDS
-
-
-def on_terminal(*arguments, columns=80):
-    """The exit status, and what a terminal is sent."""
-    master, terminal = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, columns, 0, 0))
-    env = os.environ | {"NO_COLOR": "1", "TERM": "xterm", "COLUMNS": str(columns)}
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    with subprocess.Popen([*COMMAND, *map(str, arguments)], env=env, **streams) as process:
-        os.close(terminal)
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(master, 1 << 16):
-                shown += chunk
-    os.close(master)
-    return process.returncode, shown.decode().replace("\r\n", "\n")
 
 
 @pytest.mark.parametrize("columns", [80, 120])
@@ -48,7 +27,7 @@ def test_tables_fit_a_terminal_and_take_no_orders_from_the_text(command, columns
         {"id": f"{'长/' * 50}\x1b[31m[red]{n}", "label": n % 2, "text": t}
         for n, t in enumerate(texts)
     ]
-    status, shown = on_terminal(command, jsonl("in.jsonl", rows), columns=columns)
+    status, shown = on_terminal(f"bowcli {command} {jsonl('in.jsonl', rows)}", columns)
     assert status == 0, shown
     assert "\x1b[31m" not in shown
     assert "\x1b[36m" not in shown  # NO_COLOR
@@ -58,9 +37,9 @@ def test_tables_fit_a_terminal_and_take_no_orders_from_the_text(command, columns
 
 
 def test_a_terminal_gets_help_for_no_input_and_never_a_binary_matrix():
-    status, shown = on_terminal("tfidf")
+    status, shown = on_terminal("bowcli tfidf")
     assert (status, "Examples:" in shown) == (2, True)
-    status, shown = on_terminal("tfidf", REVIEWS, "-o", "-")
+    status, shown = on_terminal(f"bowcli tfidf {REVIEWS} -o -")
     assert (status, "cannot go to a terminal" in shown) == (2, True)
 
 
@@ -172,6 +151,7 @@ def test_the_example_makefile_rebuilds_only_when_it_must():
         "[o]*",
         "p\\",
         "q|é",
+        "r ",
     ]
     for place, name in enumerate(["plain.txt", "deep/er.txt", *odd]):
         write(f"corpus/{name}", f"shared words {place}")

@@ -21,7 +21,8 @@ DEFAULTS = {
     decomposed("한국어"): "한국어",
     "I write C and R, version 3.5": "i write c and r version 3.5",
     "don’t don't 'quoted' dogs'": "don't don't quoted dogs",
-    "snake_case __init__ well-known a.b 1,000.5 3. .5": "snake_case init well known a b 1,000.5 3 5",
+    "snake_case __init__ well-known": "snake_case init well known",
+    "a.b 1,000.5 3. .5": "a b 1,000.5 3 5",
     f"café {decomposed('café')} ﬁne ＡＢＣ ３．５": "café café fine abc 3.5",
     f"Brand™ © a ≠ b {decomposed('a≠b')} x² ½": "brand a b a b x",
     "İzmir izmir IZMIR Straße ΟΔΟΣ οδος": "izmir izmir izmir strasse οδοσ οδοσ",
@@ -59,7 +60,8 @@ def test_unspaced_scripts_give_pairs_of_grapheme_clusters(text):
         ),
         (
             "--strip-html",
-            "<p a='>'>A<b>n</b> &amp;lt; caf&eacute;</p><script>x<y</script><!-- c -->1 < 2<br>&lt;i&gt;",
+            "<p a='>'>A<b>n</b> &amp;lt; caf&eacute;</p><script>x<y</script>"
+            "<!-- c -->1 < 2<br>&lt;i&gt;",
             "an|lt|café|1|2|i",
         ),
         (

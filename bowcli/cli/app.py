@@ -9,9 +9,20 @@ import typer
 
 import bowcli
 from bowcli.cli.help import COMMANDS, OVERVIEW, Help
-from bowcli.settings.commands import GROUPS, options_in
-from bowcli.settings.options import Group, Option, Settings, flag, options_of, parse_value
+from bowcli.settings.commands import GROUPS
+from bowcli.settings.options import (
+    Group,
+    Settings,
+    default_text,
+    flag,
+    flags_of,
+    options_of,
+    parse_value,
+)
 from bowcli.settings.shared import SHARED
+
+INPUTS = "Files, folders, a matrix, or - for standard input, which is the default."
+LONGEST_METAVAR = 10  # a longer list of choices would squeeze every help text
 
 Runner = Callable[[str, Settings, list[str]], None]
 
@@ -85,9 +96,6 @@ def _command(name: str, runner: Runner) -> Callable[..., None]:
     return command
 
 
-INPUTS = "Files, folders, a matrix, or - for standard input, which is the default."
-
-
 def _parameter(name: str, kind: Any, info: Any) -> Parameter:
     return Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind | None, default=info)
 
@@ -96,13 +104,12 @@ def _parameters(group: type[Group]) -> Iterator[Parameter]:
     """Every default is None, so that a flag left out can be told from one that was given."""
     panel = SHARED.get(group, "Options")
     for name, option in options_of(group).items():
-        flags = flags_of(group, name)
-        default = default_text(group, name)
-        help = option.help + (f" Default: {default}." if default else "")
+        flags, default = flags_of(group, name), default_text(group, name)
         kind = bool if option.parse is None else list[str] if option.repeatable else str
-        metavar = None if option.parse is None else short_metavar(option)
-        if "|" in option.metavar and metavar != option.metavar:
-            help += f" One of {option.metavar.replace('|', ', ')}."
+        metavar, help = option.metavar or None, option.help
+        if len(option.metavar) > LONGEST_METAVAR:
+            metavar, help = "CHOICE", f"{help} One of {option.metavar.replace('|', ', ')}."
+        help += f" Default: {default}." if default else ""
         info = typer.Option(
             None, *flags, help=help, metavar=metavar, show_default=False, rich_help_panel=panel
         )
@@ -112,28 +119,10 @@ def _parameters(group: type[Group]) -> Iterator[Parameter]:
             yield _parameter(f"opposite_{name}", bool, typer.Option(None, opposite, hidden=True))
 
 
-def short_metavar(option: Option) -> str:
-    return option.metavar if len(option.metavar) <= 10 else "CHOICE"
-
-
-def flags_of(group: type[Group], name: str) -> list[str]:
-    """A switch that is on by default is known by its negation."""
-    option = options_of(group)[name]
-    long = flag(f"no_{name}" if getattr(group(), name) is True else name)
-    return [long, option.short] if option.short else [long]
-
-
-def default_text(group: type[Group], name: str) -> str:
-    option, value = options_of(group)[name], getattr(group(), name)
-    if option.default_text or option.parse is None or value is None:
-        return option.default_text
-    return ", ".join(value) if isinstance(value, tuple) else str(value)
-
-
 def _parsed(command: str, values: dict[str, Any]) -> dict[str, Any]:
     flags = {}
     for group in GROUPS[command]:
-        for name, option in options_in(group).items():
+        for name, option in options_of(group).items():
             if option.parse and values[name] not in (None, []):
                 flags[name] = parse_value(option, values[name], flag(name))
             elif not option.parse and (values[name] or values[f"opposite_{name}"]):

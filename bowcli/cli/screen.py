@@ -50,7 +50,10 @@ def render(table: Table, width: int) -> list[RenderableType]:
             columns[place] = [_end_of(text, size) for text in columns[place]]
     for row in zip(*columns[: len(widths)], strict=True):
         laid_out.add_row(*map(Text, row))
-    hidden = {"more row|s": rows - MOST_ROWS, "more column|s": len(header) - len(widths)}
+    hidden = {
+        "more row|s": max(rows, table.whole[0]) - len(columns[0]),
+        "more column|s": max(len(header), table.whole[1]) - len(widths),
+    }
     if cut := " and ".join(counted(number, noun) for noun, number in hidden.items() if number > 0):
         return [laid_out, Text(f"… and {cut}; a pipe or -o gets them all", "dim")]
     return [laid_out]

@@ -77,12 +77,14 @@ LINE = Unit(rb"\n", lambda chunk: chunk.rfind(b"\n") + 1)
 PARAGRAPH = Unit(rb"\n[ \t]*+\n", _after_last_paragraph)
 
 
-def blocks(source: Source, reading: Reading, unit: Unit = LINE) -> Iterator[Block | Parsed]:
+def blocks(
+    source: Source, reading: Reading, unit: Unit = LINE, limit: int | None = None
+) -> Iterator[Block | Parsed]:
     """A `Parsed` stands for a line or paragraph that was too large, and is never held whole."""
     held: list[memoryview] = []  # the start of a line or paragraph, and its `size`
     line, offset, size, is_skipping = 1, 0, 0, False
     for chunk in source.text():
-        if size > reading.limit:
+        if size > (limit or reading.limit):
             reading.reject_large(rejected := Batch(), f"{source.origin.name}:{line}")
             yield Parsed(rejected, 0)
             line, offset = line + sum(map(_line_ends, held)), offset + size

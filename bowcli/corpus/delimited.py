@@ -9,7 +9,7 @@ from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.reading import Parsed, Piece, Reading
 from bowcli.corpus.records import Record, find_columns, missing_text
 from bowcli.corpus.source import Source
-from bowcli.report import counted
+from bowcli.report import Event, counted
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
@@ -39,7 +39,8 @@ class _Text:
     """The whole lines at hand, and the place of the next row in them."""
 
     def __init__(self, source: Source, gatherer: Gatherer) -> None:
-        self._blocks, self._gatherer = blocks(source, gatherer.reading), gatherer
+        self._blocks = blocks(source, gatherer.reading, limit=gatherer.reading.parse_limit)
+        self._gatherer = gatherer
         self._text, self._place, self._line = "", 0, 1
 
     def next_line(self) -> str:
@@ -66,7 +67,10 @@ class _Text:
             first = self._line
             try:
                 for cells in reader:
-                    yield cells, self._line, streamed[self._place : (stop := stream.tell())]
+                    raw = streamed[self._place : (stop := stream.tell())]
+                    if is_tsv and first + reader.line_num > self._line + 1:
+                        self._check_quotes(raw, separator, len(cells))
+                    yield cells, self._line, raw
                     self._place, self._line = stop, first + reader.line_num
             except csv.Error as error:
                 if "end of data" in str(error) and self._fill():
@@ -78,9 +82,17 @@ class _Text:
                     cure = 'Close the quote, and write one inside a cell as ""'
                     self._gatherer.reject(line, f"malformed CSV: {error}", cure)
 
+    def _check_quotes(self, raw: str, separator: str, width: int) -> None:
+        """Two stray quotes can pair up around lines that are each a whole row."""
+        lines = raw.removesuffix("\n").split("\n")
+        if width > 1 and all(line.count(separator) == width - 1 for line in lines):
+            if len(lines) > 2:
+                raise csv.Error("stray quotes")
+            self._gatherer.batch.tally.add(Event.DOUBTFUL, 1, self._gatherer.place(self._line))
+
     def _fill(self) -> bool:
         """At least doubles an unfinished row, so that a long one is parsed only a few times."""
-        rest, more, size = self._text[self._place :], [], 0
+        rest, more, size = self._text[self._place :], list[str](), 0
         self._gatherer.check_unfinished(len(rest), self._line)
         for block in self._blocks:
             if isinstance(block, Parsed):
@@ -123,18 +135,29 @@ class _Table:
 
 
 def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> _Table | None:
-    likeliest: list[str] = []
-    for _ in range(TITLE_ROWS):
+    above: list[list[str]] = []
+    titles = []
+    for number in range(1, TITLE_ROWS + 1):
         line = text.next_line()
         separator = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
-        for candidate in dict.fromkeys(separator + SEPARATORS):
-            if (table := _Table(line, candidate, gatherer)).has_text:
-                return table
-        likeliest = max(likeliest, _cells(line, separator), key=lambda cells: min(len(cells), 2))
-    if likeliest:
+        cells = _cells(line, separator)
+        tables = (_Table(line, each, gatherer) for each in dict.fromkeys(separator + SEPARATORS))
+        if (table := next((t for t in tables if t.has_text), None)) and not _is_data(cells, above):
+            gatherer.batch.tally.add(Event.TITLE, len(titles), *titles)
+            return table
+        titles += [gatherer.place(number)] * any(cells)
+        above.append(cells)
+    if likeliest := max(above, key=lambda cells: min(len(cells), 2)):
         shown = [cell.encode("utf-8", "replace").decode() for cell in likeliest]
         gatherer.reject(1, *missing_text(gatherer.reading.input, shown))
     return None
+
+
+def _is_data(cells: list[str], above: list[list[str]]) -> bool:
+    """Whether a row that says "text" is only a row of a table that began above it."""
+    if not above or not 1 < len(cells) == len(above[-1]) or not all(above[-1]):
+        return False
+    return any(cell[:1].isdigit() or cell.count(" ") > 2 for cell in cells)
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -37,15 +37,18 @@ class Gatherer:
     def _record(self, index: int) -> bytes:
         return self._written[index].removesuffix("\n").encode()
 
+    def place(self, line: int) -> str:
+        return f"{self.origin.name}:{line}"
+
     def reject(self, line: int, cause: str, cure: str) -> None:
-        self.reading.reject(self.batch, f"{self.origin.name}:{line}", cause, cure)
+        self.reading.reject(self.batch, self.place(line), cause, cure)
 
     def check_unfinished(self, size: int, line: int) -> None:
         """A record that runs past the limit cannot be skipped: only parsing finds its end."""
-        if size > self.reading.limit:
+        if size > self.reading.parse_limit:
             raise DataError(
-                f"{self.origin.name}:{line}: a record runs on for more than "
-                f"{format_size(self.reading.limit)}.\n"
+                f"{self.place(line)}: a record runs on for more than "
+                f"{format_size(self.reading.parse_limit)}.\n"
                 "Close its quote or bracket, or raise --max-document-size or --memory."
             )
 
@@ -57,5 +60,5 @@ class Gatherer:
         data = text.encode("utf-8", "surrogateescape")
         if len(data) <= reading.limit:
             return reading.decode(data, self.batch, name, line)
-        reading.reject_large(self.batch, f"{name}:{line}")
+        reading.reject_large(self.batch, self.place(line))
         return None

@@ -15,7 +15,7 @@ from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
 from bowcli.corpus.source import Source
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
 from bowcli.model import Batch
-from bowcli.report import counted
+from bowcli.report import Event, Tally, counted
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 EXTENSIONS = {
@@ -37,6 +37,7 @@ TITLES = {
     "parquet": "Parquet",
 }
 USUAL_COMPRESSION = 3
+TABLE_HEADER = rb'(?i)(.{0,200}[,;\t])?"?text"?[,;\t\r\n]'
 
 
 class Inputs:
@@ -77,18 +78,21 @@ class Inputs:
         with closing(self._only):
             return self._only.seekable(self._new_path)
 
-    def describe(self) -> str:
-        if len(self.files) == 1 and self._formats:
-            return f"{self.files[0].name}, as {TITLES[next(iter(self._formats))]}"
-        kinds = self._formats.items()
-        return ", ".join(f"{counted(n, 'file|s')} as {TITLES[format]}" for format, n in kinds)
+    def describe(self, tally: Tally) -> str:
+        """How the inputs were read, once they have been."""
+        formats = self._formats + Counter(file=tally[Event.TEXT_FILE])
+        if len(self.files) > 1:
+            return ", ".join(f"{counted(n, 'file|s')} as {TITLES[f]}" for f, n in formats.items())
+        format, hint = next(iter(formats)), ""
+        if format == "line" and self._only and re.match(TABLE_HEADER, self._only.head):
+            hint = " (for a table, give --input-format csv)"
+        return f"{self.files[0].name}, as {TITLES[format]}{hint}"
 
     def pieces(self) -> Iterator[Piece]:
         folder = os.getcwd()
         for origin in self.files:
             format = self._stated_format(origin)
             if format == "file" and origin.size is not None and not _is_packed(origin):
-                self._formats[format] += 1
                 yield plain.TextFile(origin, folder)
                 continue
             with closing(self._only or Source(origin, self.reading)) as source:
@@ -141,13 +145,13 @@ def _json_form(head: bytes, stated: str | None) -> str:
     """JSON Lines, other JSON or, where nothing was stated, lines of text."""
     if re.match(rb'\s*(\[\s*\{\s*["}]|\{[ \t\r]*\n|\{\r)', head):
         return "json"
-    if stated == "json" and not _is_whole_object(head.lstrip().splitlines()[:1]):
+    if stated == "json" and not any(map(_is_whole_object, head.lstrip().splitlines()[:2])):
         return "json"
     return "jsonl" if stated or re.match(rb"""\s*\{\s*["'}]""", head[:HEAD]) else "line"
 
 
-def _is_whole_object(lines: list[bytes]) -> bool:
+def _is_whole_object(line: bytes) -> bool:
     try:
-        return all(isinstance(json.loads(line.decode(errors="replace")), dict) for line in lines)
+        return line.startswith(b"{") and isinstance(json.loads(line.decode(errors="replace")), dict)
     except (ValueError, RecursionError):
         return False

@@ -22,7 +22,7 @@ def json_values(source: Source, reading: Reading) -> Iterator[Piece]:
     for number, (value, line, raw) in enumerate(_elements(_Cursor(source, gatherer)), 1):
         if (text := gatherer.checked(raw, line)) is None:
             continue
-        place = f"{source.origin.name}:{line}"
+        place = gatherer.place(line)
         record = as_record(
             value if text == raw else json.loads(text), text, place, reading, gatherer.batch
         )

@@ -14,6 +14,7 @@ from bowcli.corpus.source import Source
 from bowcli.formats.signatures import HEAD
 from bowcli.formats.text import MARKS, as_utf8, is_utf8, with_unix_lines
 from bowcli.model import Batch
+from bowcli.report import Event
 
 FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many bytes
 
@@ -39,6 +40,7 @@ class TextFile(Struct, gc=False):
         if reading.input.encoding != "utf-8" or data.startswith(MARKS):
             text = b"".join(as_utf8([data], reading.input.encoding))
         if is_admitted(origin, data, text, reading, batch):
+            batch.tally.add(Event.TEXT_FILE)
             is_large = (origin.size or 0) > reading.limit
             _add_file(None if is_large else with_unix_lines(text), origin, reading, batch)
         return len(data)

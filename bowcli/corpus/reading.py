@@ -34,6 +34,11 @@ class Reading(Struct):
     def limit(self) -> int:
         return min(self.input.max_document_size, self.affordable)
 
+    @property
+    def parse_limit(self) -> int:
+        """How far a record of several lines is followed, to find its end and skip it."""
+        return max(self.limit, min(64 << 20, self.affordable))
+
     def reject(self, batch: Batch, place: str, cause: str, cure: str = "") -> None:
         """Stops the run, or notes that a document is skipped."""
         if self.input.on_error != "skip":

@@ -11,7 +11,6 @@ from msgspec import Struct
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.errors import DataError
 from bowcli.model import Batch
-from bowcli.report import Event
 from bowcli.settings.shared import Input
 
 ABSENT: Any = ...
@@ -62,8 +61,9 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
         kept = [index for index, text in enumerate(texts) if text is not None]  # type: ignore[assignment]
         texts, records = [texts[i] for i in kept], [records[i] for i in kept]
     ids, labels = _names(records, settings.id_field), _names(records, settings.label_field)
-    batch.tally.add(Event.ID, any(ids))
-    batch.tally.add(Event.LABEL, any(labels))
+    for field, column in zip(settings.text_field, columns, strict=True):
+        batch.tally.fields.update([field] * any(cell is not ABSENT for cell in column))
+    batch.tally.fields.update([settings.id_field] * any(ids), [settings.label_field] * any(labels))
     batch.texts += texts
     batch.ids += (
         ids if all(ids) else [id or found.place(i) for id, i in zip(ids, kept, strict=True)]

@@ -91,7 +91,7 @@ class NGrams:
         return terms
 
     def _is_key_order_enough(self) -> bool:
-        """Not where keys are wide, a character is a filler, or a word holds a space, as phrases do."""
+        """Not where keys are wide, a character is a filler, or a word holds a space."""
         if self._key_words > 1:
             return False
         if not self._separator:

@@ -24,4 +24,4 @@ def _name(path: str) -> bytes:
     if re.fullmatch(rb"(\./)*(\.[A-Z_]+|[-s]?include|(un)?(define|export)|override|private)", name):
         name = os.fsencode(os.path.abspath(path))
     special = rb"[^\w.,/+@\x80-\xff-]"
-    return re.sub(special, lambda match: ESCAPES.get(match[0], b"?"), name)
+    return re.sub(special, lambda match: ESCAPES.get(match[0], b"?"), re.sub(rb" \Z", b"?", name))

@@ -87,25 +87,29 @@ def matrix_market(
     yield from Lazy(range(len(blocks)), threads, lines)
 
 
-def class_numbers(blocks: Sequence[StoredRows]) -> dict[str | None, str]:
-    """SVMlight's labels are numbers. Other labels are numbered in order, and none at all is -1."""
+def labels_of(blocks: Sequence[StoredRows]) -> list[str]:
     labels: set[str | None] = set()
     for block in blocks:
-        labels.update(msgspec.json.decode(block.labels_json.read().tobytes() or b"[null]"))
-    named = sorted(filter(None, labels))
-    if not named:
-        return {None: "0"}
-    if None not in labels and all(re.fullmatch(NUMBER, label) for label in named):
-        return {label: label for label in named}
-    return {None: "-1"} | {label: str(number) for number, label in enumerate(named)}
+        labels.update(msgspec.json.decode(block.labels_json.read().tobytes() or b"[]"))
+    return sorted(filter(None, labels))
+
+
+def numbered_classes(labels: list[str], known: list[str]) -> list[str]:
+    """SVMlight's labels are numbers: the places in this list, unless they are numbers already."""
+    if not known and all(re.fullmatch(NUMBER, label) for label in labels):
+        return []
+    return known + sorted(set(labels) - set(known))
 
 
 def svmlight(
-    blocks: Sequence[StoredRows], classes: dict[str | None, str], dtype: str, threads: int
+    blocks: Sequence[StoredRows], classes: list[str], dtype: str, threads: int
 ) -> Lazy[bytes]:
+    numbers: dict[str | None, str] = {label: str(place) for place, label in enumerate(classes)}
+    numbers[None] = "nan" if any(len(block.labels_json) for block in blocks) else "0"
+
     def lines(block: StoredRows) -> bytes:
         rows = block.load()
-        labels = Strings.of([classes[label] for label in rows.documents.labels()])
+        labels = Strings.of([numbers.get(label, label or "") for label in rows.documents.labels()])
         cells: list[Strings | bytes] = [b" ", _from_one(rows.columns), b":", _values(rows, dtype)]
         return join(labels, join_each(cells, rows.sizes, b""), b"\n").text()
 

@@ -5,30 +5,33 @@ import re
 HEAD = 8192
 TEXT_EXTENSIONS = (".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 TABLE_HEADERS = (
-    "document neighbour score",
-    "document kept score",
+    "document (?:neighbour|kept) score(?: terms)?",
     "document label score",
     "document term weight",
-    "document terms",
+    "(?:document|column) terms",
     "label term score",
     "measure value",
-    "column terms",
     "phrase count score",
     "term document_frequency count",
-    "term count document_frequency",
-    "term document_frequency total_count",
+    "term count document_frequency idf weight",
+    "term document_frequency total_count idf(?: document count weight)?",
 )
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_CELL = rf"(?:{_STRING}|[-\d.e]+|null|\[(?:{_STRING},?)*+\])"
+_COLUMNS = "neighbour|kept|label|terms?|score|weight|value|(?:total_)?count|idf|document\\w*"
+_CUT = r"[^\n]{4000}"  # a first line that runs on past the head
 _OWN = {
-    "vocabulary": rb'\{\s*"format":\s*"bowcli\.vocabulary"',
-    "rows": rb'\{"id":"(?:[^"\\]|\\.)*","label":(?:null|"(?:[^"\\]|\\.)*"),"terms":\{',
-    "matrix": rb"(?s:PK\x03\x04.{26}bowcli\.json)",
-    "export": rb"\(id\)(?:,|\n)|%%MatrixMarket[^\n]*\n% bowcli|# bowcli:"
-    rb"|(?:-?[\d.]+\n)*-?[\d.]+(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)(?P<svm>)",
-    "table": "|".join(h.replace(" ", "[\t,]") + "[\t,\n]" for h in TABLE_HEADERS).encode()
-    + rb'|\{"(?:document|phrase|measure)":"(?:[^"\\]|\\.)*",'
-    rb'"(?:neighbour|kept|terms?|count|value)":',
+    "vocabulary": r'\{\s*"format":\s*"bowcli\.vocabulary"',
+    "rows": rf'\{{"id":{_STRING},"label":{_CELL},"terms":\{{'
+    rf"(?:(?:{_STRING}:[-\d.e]+,?)*+\}}\}}\n|(?={_CUT})(?:{_STRING}:[-\d.e]+,){{10}})",
+    "matrix": r"(?s:PK\x03\x04.{26}bowcli\.json)",
+    "export": r"\(id\)[,\n]|%%MatrixMarket[^\n]*\n% bowcli|# bowcli:"
+    r"|(?:[-\w.]+\n)*[-\w.]+(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)(?P<svm>)",
+    "table": "|".join(header.replace(" ", "[\t,]") + "\n" for header in TABLE_HEADERS),
+    "records": rf'\{{"(?:document|phrase|measure|term|label|column)":{_CELL}'
+    rf'(?:,"(?:{_COLUMNS})":{_CELL})+\}}\n|\{{"document":{_STRING},"terms":\[{_CUT}',
 }
-_OWN_OUTPUT = re.compile(b"|".join(b"(?P<%b>%b)" % (k.encode(), v) for k, v in _OWN.items()))
+_OWN_OUTPUT = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _OWN.items()).encode())
 _DOCUMENTS = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a Word file or another ZIP archive",
@@ -39,7 +42,7 @@ _DOCUMENTS = {
 
 def own_output(head: bytes, name: str = "") -> str | None:
     """Which of bowcli's outputs starts like this, if any."""
-    match = _OWN_OUTPUT.match(head)
+    match = _OWN_OUTPUT.match(head, 0, HEAD)
     if not match or (match["svm"] is not None and not name.endswith(".svm")):
         return None
     return match.lastgroup

@@ -32,6 +32,7 @@ class _Header(Struct, kw_only=True):
     weighting: Weighting | None = None
     pruned: bool = False
     limits: Limits | None = None
+    classes: list[str] = msgspec.field(default_factory=list)
     documents: int
     words: int
 

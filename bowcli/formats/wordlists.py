@@ -17,7 +17,7 @@ def parse_word_list(data: bytes, path: str) -> list[str]:
         raise DataError(f"{text(path)}: not a list of words.")
     if source.lstrip().startswith(("[", "{")) and '"' in source:
         return _from_json(source, lines, text(path))
-    if own_output(source[:100].encode()):
+    if own_output(source[:100].encode()) == "table":
         rows = csv.reader(lines[1:], delimiter="\t" if "\t" in lines[0] else ",")
         return [row[0] for row in rows]
     return [line.strip().partition("\t")[0] for line in lines]

@@ -96,7 +96,7 @@ def text_parts(
     engine = Engine(analysis, plan.room, columns, ordered, keeps_rows)
     yield from parts_of(job, inputs, engine, plan, tally, is_streamed=ordered or bool(fixed))
     job.report.facts.setdefault(
-        "input" if tally is job.report.tally else "also read", inputs.describe()
+        "input" if tally is job.report.tally else "also read", inputs.describe(tally)
     )
 
 
@@ -233,7 +233,6 @@ def with_statistics(job: Job, matrix: Matrix, *, anew: bool = False) -> Matrix:
     for rows in map(StoredRows.load, blocks):
         statistics.add(rows)
     if matrix.origin == "list":
-        job.report.facts["idf"] = "from the input, since a list has none"
         if unseen := vocabulary.terms[statistics.frequency == 0][:10].tolist():
             number = counted(int(np.count_nonzero(statistics.frequency == 0)), "listed term|s")
             job.report.notes.append(f"{number} in no document: {', '.join(unseen)}")

@@ -44,6 +44,11 @@ class Job:
         self._numbers, self._lock = count(), Lock()
         self._has_read_stdin = False
 
+    @property
+    def has_second_input(self) -> bool:
+        """If so, the Input options may be meant for that one alone."""
+        return any(option in self.settings.given for option in ("against", "test", "predict"))
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """Puts the outputs in place if the block succeeds, and leaves nothing else behind."""

@@ -14,6 +14,7 @@ from bowcli.pipeline.job import Job
 from bowcli.pipeline.repeats import Repeats
 from bowcli.pipeline.tasks import Result, Work, tasks_of
 from bowcli.report import PASSED_OVER, Event, Tally
+from bowcli.settings.options import flag
 from bowcli.settings.shared import Run
 
 
@@ -65,11 +66,21 @@ def _check_corpus(job: Job, inputs: Inputs, tally: Tally) -> None:
         raise DataError(
             f"{inputs.name}: no documents{f', only {others}' if others else ''}.{examples}"
         )
-    if tally is not job.report.tally:  # queries need not have the corpus's fields
-        return
-    for event, option in ((Event.ID, "id_field"), (Event.LABEL, "label_field")):
-        if (field := job.settings.given.get(option)) and not tally[event]:
+    if tally is job.report.tally:  # queries need not have the corpus's fields
+        _check_fields(job, tally)
+
+
+def _check_fields(job: Job, tally: Tally) -> None:
+    given = job.settings.given
+    if "text_field" in job.settings.flags and not tally.fields and not job.has_second_input:
+        raise DataError(
+            "--text-field names a field, but the input was read as plain text.\n"
+            "Give its --input-format, such as csv."
+        )
+    for option in ("id_field", "label_field"):
+        if option in given and given[option] not in tally.fields:
             raise DataError(
-                f"No record has a value for '{field}'.\n"
-                f"Check the spelling of --{option.replace('_', '-')}."
+                f"No record has a value for '{given[option]}'.\nCheck the spelling of {flag(option)}."
             )
+    if tally.fields and (unused := set(given.get("text_field", ())) - tally.fields):
+        job.report.notes.append(f"Text fields that no record has: {', '.join(sorted(unused))}")

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from bowcli.arrays.shelf import Stored
 from bowcli.arrays.threads import in_background
 from bowcli.errors import UsageError
@@ -13,7 +15,7 @@ from bowcli.formats.staging import identity, is_stream
 from bowcli.formats.tables import write_table
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table
-from bowcli.model import Matrix, Rows, Sparse, Table, Vocabulary
+from bowcli.model import Matrix, Rows, Table, Vocabulary
 from bowcli.pipeline.counts import shelved, with_statistics
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.summary import describe_matrix, describe_vocabulary
@@ -29,7 +31,6 @@ FORMATS: dict[Shape, tuple[str, ...]] = {  # the first is for -o -
     "scores": ("tsv", "csv", "jsonl", "npz"),
 }
 WITHOUT_TERMS = ("npz", "mtx", "svm")  # these get a vocabulary file beside them
-SCREEN_ROWS, SCREEN_COLUMNS = 20, 30
 
 
 def format_by_name(path: str, formats: Sequence[str], option: str) -> str:
@@ -144,12 +145,14 @@ class Delivery:
             self.chunks(exports.jsonl(matrix, dtype))
             return
         if self.is_screen:
-            job.screen(screen_table(matrix))
+            job.screen(grid_table(matrix.blocks, vocabulary))
             return
         if self.format == "csv":
             exports.check_dense_size(job.report.tally[Event.DOCUMENT], vocabulary.width)
         blocks, threads = shelved(job, matrix), matrix.blocks.threads
         job.progress("Writing", 0, None)
+        if self.format == "svm":
+            self._number_classes(matrix, exports.labels_of(blocks))
         encoded = in_background(lambda: self._write_vocabulary(matrix), threads)
         if self.format == "npz":
             with self._main.writing() as file:
@@ -161,13 +164,21 @@ class Delivery:
         elif self.format == "mtx":
             self.chunks(exports.matrix_market(vocabulary.width, blocks, dtype, threads))
         else:
-            classes = exports.class_numbers(blocks)
-            if renamed := [
-                f"{n} = {label}" for label, n in classes.items() if label and label != n
-            ]:
-                job.report.facts["classes"] = ", ".join(renamed[:30])
-            self.chunks(exports.svmlight(blocks, classes, dtype, threads))
+            self.chunks(exports.svmlight(blocks, matrix.vocabulary.classes, dtype, threads))
         encoded()
+
+    def _number_classes(self, matrix: Matrix, labels: list[str]) -> None:
+        """The vocabulary records the numbers, so that a test file gets the training file's."""
+        report, known = self._job.report, matrix.vocabulary.classes
+        classes = exports.numbered_classes(labels, known)
+        matrix.vocabulary = replace(matrix.vocabulary, classes=classes)
+        report.facts["classes"] = ", ".join(
+            f"{n} = {label}" for n, label in enumerate(classes[:30])
+        )
+        if classes and not known and matrix.origin == "vocabulary":
+            report.notes.append(
+                "Only the vocabulary of an .svm file has class numbers; these are new."
+            )
 
     def _write_vocabulary(self, matrix: Matrix) -> list[Stored]:
         """Encodes it once, for the file beside the matrix and for the copy inside."""
@@ -180,18 +191,3 @@ class Delivery:
             with self._beside.writing() as file:
                 file.writelines(piece.read().data for piece in encoded)
         return encoded
-
-
-def first_rows(matrix: Matrix, number: int) -> Sparse:
-    """Reads all the rows, for the summary's sake, and keeps the first blocks."""
-    kept: list[Rows] = []
-    for rows in matrix.blocks:
-        if sum(len(block.sizes) for block in kept) < number:
-            kept.append(rows)
-    return Sparse.of(kept)
-
-
-def screen_table(matrix: Matrix) -> Table:
-    return grid_table(
-        first_rows(matrix, SCREEN_ROWS), matrix.vocabulary, SCREEN_ROWS, SCREEN_COLUMNS
-    )

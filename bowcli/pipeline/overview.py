@@ -1,14 +1,14 @@
 """What `show` says of a whole matrix or vocabulary."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.inspection import grid_table
-from bowcli.model import Matrix, Rows, Sparse, Table, Vocabulary
+from bowcli.model import Matrix, Rows, Table, Vocabulary
 from bowcli.pipeline.analysis import describe_analysis
-from bowcli.pipeline.outputs import SCREEN_COLUMNS, SCREEN_ROWS
 from bowcli.pipeline.sources import Source
 from bowcli.weighting import formula
 
@@ -28,20 +28,23 @@ def vocabulary_overview(vocabulary: Vocabulary) -> Table:
 def matrix_overview(matrix: Matrix, source: Source) -> list[Table]:
     """The table for files and pipes, and then those for the screen."""
     vocabulary, labels = matrix.vocabulary, Counter[str | None]()
-    first: list[Rows] = []
-    documents = values = empty = 0
-    for rows in matrix.blocks:
-        first += [rows] * (documents < SCREEN_ROWS)
-        documents, values = documents + len(rows.sizes), values + len(rows.values)
-        empty += int(np.count_nonzero(rows.sizes == 0))
-        labels.update(rows.documents.labels())
+    totals = Counter[str]()
+
+    def counted() -> Iterator[Rows]:
+        for rows in matrix.blocks:
+            totals.update(values=len(rows.values), empty=int(np.count_nonzero(rows.sizes == 0)))
+            labels.update(rows.documents.labels())
+            yield rows
+
+    corner = grid_table(counted(), vocabulary)
+    documents, values = labels.total(), totals["values"]
     measures: dict[str, object] = {
         "kind": matrix.kind,
         "documents": documents,
         "columns": vocabulary.width,
         "values": values,
         "density": values / (documents * vocabulary.width),
-        "empty_rows": empty,
+        "empty_rows": totals["empty"],
     }
     if isinstance(source, MatrixFile):
         measures |= {"dtype": source.dtype, "bytes": source.size}
@@ -56,11 +59,7 @@ def matrix_overview(matrix: Matrix, source: Source) -> list[Table]:
         measures["labels"] = len(named)
         measures |= {f"label:{label}": labels[label] for label in named[:MOST_LABELS]}
     overview = Table.of_measures(measures)
-    return [
-        overview,
-        overview,
-        grid_table(Sparse.of(first), vocabulary, SCREEN_ROWS, SCREEN_COLUMNS),
-    ]
+    return [overview, overview, corner]
 
 
 def _settings(vocabulary: Vocabulary) -> dict[str, object]:

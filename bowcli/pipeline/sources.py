@@ -6,6 +6,7 @@ from io import BytesIO
 
 from msgspec import Struct
 
+from bowcli.analysis.filters import stems
 from bowcli.analysis.lists import fold_terms
 from bowcli.arrays.strings import Strings
 from bowcli.corpus.admission import REFUSALS
@@ -24,8 +25,6 @@ from bowcli.pipeline.budget import LARGEST_BATCH, MB
 from bowcli.pipeline.job import Job
 from bowcli.settings.shared import Input, Pruning, Reuse
 from bowcli.settings.values import text
-
-SECOND_INPUTS = ("against", "test", "predict")
 
 
 class Columns(Struct):
@@ -60,7 +59,7 @@ def open_any(job: Job, paths: Sequence[str] | None = None) -> Source | Vocabular
     if kind == "vocabulary":
         return parse_vocabulary_file(read_bytes(inputs.saved_path()), name)
     flags = set(job.settings.flags_for(Input)) - {"--files-from", "--null"}
-    if flags and not any(option in job.settings.given for option in SECOND_INPUTS):
+    if flags and not job.has_second_input:
         raise UsageError(
             f"{name} is a matrix, and {min(flags)} is for reading text.\nLeave it out."
         )
@@ -128,6 +127,12 @@ def _from_list(job: Job, source: Source, data: bytes, path: str) -> Vocabulary:
     if not entries or not all(entries):
         raise DataError(f"{text(path)}: it lists no terms, or an empty one.")
     terms = fold_terms(entries, analysis)
+    if analysis.stem:
+        pairs = zip(terms, stems(Strings.of(terms), analysis.stem).tolist(), strict=True)
+        if changed := [f"{term} ({stem})" for term, stem in pairs if term != stem]:
+            job.report.notes.append(
+                f"A list must hold stems; these may not: {', '.join(changed[:10])}"
+            )
     first: dict[str, str] = {}
     for term, entry in zip(terms, entries, strict=True):
         if term in first:

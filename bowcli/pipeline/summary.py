@@ -6,7 +6,15 @@ from bowcli.pipeline.job import Job
 from bowcli.report import DROPPED_WORDS, PASSED_OVER, PRUNED_TERMS, Event, Tally, counted
 
 TOP_TERMS = 8
-NAMED = (Event.SKIPPED, Event.REPLACED, Event.REPEATED_ID, Event.UNLABELLED, Event.SPECIAL)
+NAMED = (
+    Event.TITLE,
+    Event.DOUBTFUL,
+    Event.SKIPPED,
+    Event.REPLACED,
+    Event.REPEATED_ID,
+    Event.UNLABELLED,
+    Event.SPECIAL,
+)
 
 
 def percent(share: float) -> str:

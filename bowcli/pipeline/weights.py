@@ -15,6 +15,8 @@ def weighted(job: Job, matrix: Matrix, weighting: Weighting) -> Matrix:
     rarity = factors(weighting.scheme)[1]
     if rarity.formula:
         matrix = with_statistics(job, matrix)
+        if matrix.origin == "list":
+            job.report.facts["idf"] = "from the input, since a list has none"
     vocabulary = matrix.vocabulary
     is_wide = job.settings[Output].dtype == "float64"
     weigh = Weigher(weighting, vocabulary, "float64" if is_wide else "float32")

@@ -38,6 +38,20 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def flags_of(group: type[Group], name: str) -> list[str]:
+    """A switch that is on by default is known by its negation."""
+    option = options_of(group)[name]
+    long = flag(f"no_{name}" if getattr(group(), name) is True else name)
+    return [long, option.short] if option.short else [long]
+
+
+def default_text(group: type[Group], name: str) -> str:
+    option, value = options_of(group)[name], getattr(group(), name)
+    if option.default_text or option.parse is None or value is None:
+        return option.default_text
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+
 def spelled(name: str, value: object) -> str:
     """An option and its value, as they would be typed."""
     if isinstance(value, bool):

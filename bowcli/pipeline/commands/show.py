@@ -11,7 +11,7 @@ from bowcli.model import Cells, Matrix, Picked, Sparse, Table, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.counts import matrix_of, require_counts, with_statistics
 from bowcli.pipeline.job import Job
-from bowcli.pipeline.outputs import SCREEN_ROWS, Delivery, format_by_name
+from bowcli.pipeline.outputs import Delivery, format_by_name
 from bowcli.pipeline.overview import matrix_overview, vocabulary_overview
 from bowcli.pipeline.queries import second_matrix
 from bowcli.pipeline.sources import open_any
@@ -43,7 +43,7 @@ def run(job: Job) -> None:
         if options.term is not None:
             delivery.table(_term_table(job, source, options.term, None))
         else:
-            top = inspection.term_table(source, largest(source.count, SCREEN_ROWS))
+            top = inspection.term_table(source, largest(source.count, inspection.SCREEN_ROWS))
             delivery.table(overview := vocabulary_overview(source), overview, top)
         return
     matrix = matrix_of(job, source)

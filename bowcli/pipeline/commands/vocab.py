@@ -2,10 +2,10 @@ from msgspec.structs import replace
 
 from bowcli.arrays.segments import largest
 from bowcli.errors import DataError
-from bowcli.inspection import min_df_choices
+from bowcli.inspection import SCREEN_ROWS, min_df_choices
 from bowcli.pipeline.counts import matrix_of, require_counts, with_statistics
 from bowcli.pipeline.job import Job
-from bowcli.pipeline.outputs import SCREEN_ROWS, Delivery
+from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.sources import open_source
 from bowcli.pipeline.summary import describe_vocabulary, percent
 from bowcli.settings.commands import Vocab
