@@ -2,8 +2,8 @@
 
 Usage: peers.py PEER CORPUS OUT_DIR [KEY=VALUE ...], timed as a whole process. The keys:
 
-  job        counts (default), tfidf, hash, fit or transform (with vocab=FILE), similarity
-  terms      words (default), bigrams (1-2), chars (3), pairs (of CJK characters), sklearn (its rule)
+  job        counts, tfidf, hash, fit or transform (with vocab=FILE), similarity
+  terms      words, bigrams (1-2), chars (3), pairs (of CJK characters), sklearn (its rule)
   stop       a file of stop words
   threshold  for similarity
 """

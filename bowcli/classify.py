@@ -84,7 +84,9 @@ def _kept_columns(recipe: Recipe, statistics: Statistics) -> Array:
         counts = statistics.count[kept]
         kept[np.flatnonzero(kept)] = Highest(limits.max_features, [counts]).choose(counts, Tally())
     if not kept.any():
-        raise DataError("No term of the training documents is left.\nRelax --min-df or --max-df.")
+        raise DataError(
+            "The training documents have no term left.\nCheck --min-df, --max-df or --vocab."
+        )
     return kept
 
 

@@ -117,6 +117,7 @@ class Weighting(Struct, frozen=True):
     norm: str
     k1: float = 1.5
     b: float = 0.75
+    binary: bool = False  # whether every count is taken as 1
 
 
 class Limits(Struct, frozen=True, omit_defaults=True):
@@ -175,6 +176,12 @@ class Matrix(Struct, kw_only=True):
     origin: Origin = "corpus"
     weighting: Weighting | None = None  # the vocabulary's is only what a later tfidf inherits
     search: Search | None = None
+
+    @property
+    def has_all_terms(self) -> bool:
+        """Whether every term of its text has a column of its own."""
+        vocabulary = self.vocabulary
+        return self.origin == "corpus" and not vocabulary.pruned and not vocabulary.hashing
 
 
 class Sparse(Struct):

@@ -39,6 +39,7 @@ class Context(Struct):
 class Frequency(Struct):
     formula: str
     of: Callable[[Array, Context], Array]
+    needs_length: bool = False  # which a binary matrix's ones do not add up to
     is_linear: bool = False  # and so has a meaning for signed counts
 
 
@@ -69,11 +70,15 @@ FREQUENCIES = {
     ),
     "ln": Frequency("(1 + ln count)", lambda count, _: _damped(count, np.log)),
     "share": Frequency(
-        "count / length", lambda count, c: count / c.each(c.rows.lengths), is_linear=True
+        "count / length",
+        lambda count, c: count / c.each(c.rows.lengths),
+        needs_length=True,
+        is_linear=True,
     ),
     "bm25": Frequency(
         "count / (count + k1 (1 - b + b length / mean length))",
         lambda count, c: count / (count + c.saturation()),
+        needs_length=True,
     ),
 }
 # A term in no document has no textbook idf, and gets no weight.
@@ -116,6 +121,8 @@ def formula(weighting: Weighting) -> str:
     text = " × ".join(filter(None, [frequency.formula, rarity.formula]))
     if weighting.scheme == "bm25":
         text += f", k1 {weighting.k1:g}, b {weighting.b:g}"
+    if weighting.binary:
+        text += ", every count taken as 1"
     if weighting.norm != "none":
         text += f", {weighting.norm} norm"
     return text if weighting.scheme == RAW else f"{weighting.scheme}: {text}"
@@ -139,7 +146,8 @@ class Weigher:
         if vocabulary.hashing and vocabulary.hashing.signed and not self._frequency.is_linear:
             raise DataError(
                 f"Signed hashing gives negative counts, which the {weighting.scheme} scheme cannot "
-                "weigh.\nHash with --no-signed, or use tfidf --scheme sklearn."
+                "weigh.\nHash with --no-signed. Signed counts suit only the schemes "
+                "that are linear in the count, such as sklearn."
             )
         self._mean_length = vocabulary.words / vocabulary.documents if vocabulary.words else 1.0
         self.idf = None
@@ -154,6 +162,7 @@ class Weigher:
 
     def weights(self, rows: Rows) -> Array:
         """One for each count, before rounding."""
+        rows = binary(rows) if self._weighting.binary else rows
         context = Context(rows, self._weighting, self._mean_length)
         weights = self._frequency.of(rows.values, context)
         if self.idf is not None:

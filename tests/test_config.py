@@ -68,3 +68,10 @@ def test_no_file_is_read_unless_it_is_named():
 )
 def test_a_wrong_configuration(content, message):
     assert message in error("vocab", "-c", write("c.yaml", content), stdin="a", status=2)
+
+
+def test_a_flag_beats_an_option_in_the_file_that_excludes_it():
+    config = write("c.yaml", "show: {keywords: 3}\nsimilarity: {metric: cosine, groups: true}\n")
+    assert run("show", "-c", config, "--term", "a", stdin="a\n").out.startswith("term\t")
+    options = "--weight", "bm25", "--query", "a"
+    assert "dot over bm25" in run("similarity", "-c", config, *options, stdin="a\n").err

@@ -136,6 +136,8 @@ def test_a_file_and_a_pipe_get_the_same_bytes():
         ("vectorize", "tfidf --split line", 2, "is for reading text"),
         ("vectorize", "tokens", 1, "order of words"),
         ("vectorize --min-df 3", "tfidf --min-df 2", 2, "those terms are gone"),
+        ("vectorize --max-features 5", "vocab --max-features 5 --max-df 50%", 2, "are gone"),
+        ("vectorize --binary", "tfidf --scheme textbook", 1, "only presence"),
         ("vectorize --min-df 3", "hash", 1, "was pruned"),
         ("hash", "hash --features 8", 1, "hashed another way"),
         ("hash", "vocab", 1, "no terms"),

@@ -32,3 +32,9 @@ def test_the_phrases_option_reads_the_result(name):
         "phrase",
         "new york",
     ]
+
+
+def test_no_phrase_is_made_across_a_stop_word_under_any_rule():
+    options = "--compat", "sklearn", "--stop-words", "sklearn", "--min-count", 1
+    found = records("phrases", *options, stdin="bank of america\nnew york\n")
+    assert [row["phrase"] for row in found] == ["new york"]

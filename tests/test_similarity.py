@@ -218,3 +218,46 @@ def test_unique_keeps_records_as_they_were():
     assert run("similarity", "docs", "--unique").out == "docs/a\ndocs/c d\n"
     array = write("in.json", json.dumps([{"text": "a", "n": 1}, {"text": "a"}], indent=1))
     assert json.loads(run("similarity", array, "--unique").out) == {"text": "a", "n": 1}
+
+
+@pytest.mark.parametrize(
+    ("made_by", "options"),
+    [
+        ("vectorize --vocab other.json", ""),
+        ("vectorize --binary", ""),
+        ("tfidf --scheme textbook --vocab all.json", "--metric jaccard"),
+        ("tfidf --scheme ltc --vocab all.json", ""),
+    ],
+)
+def test_saved_queries_that_would_score_wrongly_are_refused(made_by, options):
+    path = jsonl("in.jsonl", ["the cat cat", "the dog"])
+    run("vocab", path, "-o", "all.json")
+    run("vocab", "-o", "other.json", stdin="cat")
+    run(*made_by.split(), path, "-o", "queries.npz")
+    assert "Give the text" in error(
+        "similarity", path, "--against", "queries.npz", *options.split()
+    )
+
+
+def test_saved_weights_bring_their_own_rules():
+    path = jsonl("in.jsonl", ["cat cat cat dog", "bird", "fish"])
+    run("tfidf", path, "--scheme", "bm25", "--k1", 0.3, "-o", "bm25.npz")
+    assert "cannot tell duplicates" in error("similarity", "bm25.npz", "--groups", status=2)
+    query = "--query", "cat cat dog", "--threshold", 1.1
+    inherited = records("similarity", path, "--vocab", "bm25.npz", "--weight", "bm25", *query)
+    assert inherited == records("similarity", "bm25.npz", *query) != []
+    plain = records("similarity", path, "--query", "dog")
+    assert records("similarity", path, "--vocab", "bm25.npz", "--query", "dog") == plain
+    run("tfidf", "-o", "binary.npz", stdin=run("vectorize", path, "--binary", "-o", "-").stdout)
+    assert records("similarity", "binary.npz", "--query", "cat cat cat dog")[0]["score"] == 1
+
+
+def test_unique_never_mixes_formats():
+    one, other = write("a.csv", "id,text\n1,a\n"), write("b.csv", "text,id\nb,2\n")
+    assert "different formats or headers" in error("similarity", one, other, "--unique")
+    assert "which is CSV" in error("similarity", one, "--unique", "-o", "x.jsonl", status=2)
+
+
+def test_documents_that_share_nothing():
+    result = run("similarity", "--metric", "euclidean", "--no-header", "-q", stdin="a\nb\n")
+    assert (result.out.count("1.4142135"), result.err) == (2, "")

@@ -195,3 +195,10 @@ def test_hash_estimates_and_lists_collisions():
     estimate = float(result.err.split("collisions  about ")[1].split("%")[0])
     assert estimate == pytest.approx(sum(map(len, shared.values())) / 10, abs=4)
     assert "with --features 16384" in result.err
+
+
+def test_a_lists_vocabulary_has_true_counts_and_keeps_the_spaces_of_character_terms():
+    options = "--analyzer", "char", "--ngrams", 2, "--scheme", "lnc"
+    run("tfidf", "--vocab", write("list", "a \n b\n"), *options, "-o", "m.npz", stdin="a b a b")
+    saved = json.loads(Path("m.vocab.json").read_bytes())
+    assert (saved["terms"], saved["count"]) == (["a ", " b"], [2, 2])

@@ -59,7 +59,7 @@ class KeyTable:
         return mixed.view(np.int64)
 
     def _next(self, slots: Array) -> Array:
-        return (slots + 1) & (len(self._slots) - 1)
+        return np.bitwise_and(slots + 1, len(self._slots) - 1)  # type: ignore[no-any-return]
 
     def _differ(self, ids: Array, keys: Array) -> Array:
         unequal = self._keys.take(ids, axis=0, mode="wrap") != keys

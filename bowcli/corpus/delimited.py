@@ -136,7 +136,7 @@ class _Table:
 
 def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> _Table | None:
     above: list[list[str]] = []
-    titles = []
+    titles: list[str] = []
     for number in range(1, TITLE_ROWS + 1):
         line = text.next_line()
         separator = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))

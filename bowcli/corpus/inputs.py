@@ -13,9 +13,11 @@ from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.jsonl import json_lines
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
 from bowcli.corpus.source import Source
+from bowcli.errors import DataError, UsageError
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
 from bowcli.model import Batch
 from bowcli.report import Event, Tally, counted
+from bowcli.settings.values import text
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 EXTENSIONS = {
@@ -36,6 +38,7 @@ TITLES = {
     "tsv": "TSV",
     "parquet": "Parquet",
 }
+AS_WRITTEN = {"json": "jsonl", "parquet": "jsonl"}
 USUAL_COMPRESSION = 3
 TABLE_HEADER = rb'(?i)(.{0,200}[,;\t])?"?text"?[,;\t\r\n]'
 
@@ -45,7 +48,7 @@ class Inputs:
         self, name: str, files: Sequence[Origin], reading: Reading, new_path: Callable[[], str]
     ) -> None:
         self.name, self.files, self.reading, self._new_path = name, files, reading, new_path
-        self.header = b""  # of the first table
+        self._headers: set[bytes] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
         self._formats: Counter[str] = Counter()
 
@@ -88,6 +91,25 @@ class Inputs:
             hint = " (for a table, give --input-format csv)"
         return f"{self.files[0].name}, as {TITLES[format]}{hint}"
 
+    def common_header(self, output: str) -> bytes:
+        """For writing records as they were, which must then be of one form, and the output's."""
+        forms = {AS_WRITTEN.get(format, format) for format in self._formats}
+        if len(forms) > 1 or len(self._headers) > 1:
+            raise DataError(
+                f"{self.name}: records of different formats or headers cannot go in one file.\n"
+                "Convert them first, or use --groups."
+            )
+        form = forms.pop() if forms else "file"
+        named = EXTENSIONS.get(os.path.splitext(output)[1].lower())
+        is_listing = form not in EXTENSIONS.values() and named in ("csv", "tsv")
+        if output.lower().endswith((*COMPRESSIONS, ".npz", ".parquet")) or (
+            named and AS_WRITTEN.get(named, named) != form and not is_listing
+        ):
+            raise UsageError(
+                f"{text(output)}: the records stay as they were, which is {TITLES[form]}."
+            )
+        return next(iter(self._headers), b"")
+
     def pieces(self) -> Iterator[Piece]:
         folder = os.getcwd()
         for origin in self.files:
@@ -99,7 +121,7 @@ class Inputs:
                 for piece in self._read(source, format):
                     self.is_paused = source.is_paused
                     yield piece
-                self.header = self.header or source.header
+                self._headers.update([source.header] if source.header else [])
 
     def _stated_format(self, origin: Origin) -> str | None:
         """What the options or the name say; None for a pipe that has to be looked at."""

@@ -9,7 +9,7 @@ from bowcli.formats.text import decode_file
 from bowcli.settings.values import text
 
 
-def parse_word_list(data: bytes, path: str) -> list[str]:
+def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> list[str]:
     """The entries in order. A table that bowcli wrote gives its first column."""
     source = decode_file(data, path)
     lines = [line for line in source.split("\n") if line.strip()]
@@ -20,6 +20,8 @@ def parse_word_list(data: bytes, path: str) -> list[str]:
     if own_output(source[:100].encode()) == "table":
         rows = csv.reader(lines[1:], delimiter="\t" if "\t" in lines[0] else ",")
         return [row[0] for row in rows]
+    if keeps_spaces:
+        return list(filter(None, source.split("\n")))
     return [line.strip().partition("\t")[0] for line in lines]
 
 

@@ -1,68 +1,27 @@
-"""A source's counts, in its own columns, pruned, or in fixed ones."""
+"""Counts text, in the columns of its own terms or in fixed ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-import numpy as np
 from msgspec.structs import replace
 
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, StringIndex
 from bowcli.arrays.threads import Lazy
 from bowcli.corpus.inputs import Inputs
 from bowcli.counting.columns import FixedColumns
 from bowcli.counting.engine import Engine
-from bowcli.counting.merge import BYTES_IN_A_VOCABULARY, Merge, as_part
+from bowcli.counting.merge import BYTES_IN_A_VOCABULARY, Merge
 from bowcli.counting.parts import Part, Statistics
-from bowcli.counting.pruning import limits_for, within
-from bowcli.errors import DataError, UsageError
-from bowcli.formats.npz_reader import MatrixFile
+from bowcli.counting.pruning import limits_for
+from bowcli.errors import DataError
 from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
-from bowcli.pipeline.analysis import describe_option, first_difference, resolve_analysis
 from bowcli.pipeline.budget import Plan
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.mapping import parts_of
-from bowcli.pipeline.sources import Columns, Source, given_columns
+from bowcli.pipeline.sources import Columns
 from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Tally, counted
-from bowcli.settings.options import spelled
 from bowcli.settings.shared import Analysis, Pruning
 
 WORTH_THREADS = 200_000  # terms counted
-KINDS = {"weights": "weights", "scores": "similarity scores", "binary": "only presence"}
-
-
-def matrix_of(job: Job, source: Source, *, keeps_rows: bool = True) -> Matrix:
-    """As --vocab and the pruning options ask. A saved matrix keeps its kind."""
-    columns = given_columns(job, source)
-    if isinstance(source, MatrixFile):
-        return reshaped(job, saved_matrix(job, source), source.name, columns)
-    if columns:
-        return counted_in(job, source, columns, job.report.tally)
-    analysis = resolve_analysis(job)
-    return counted_freely(job, source, analysis, job.settings[Pruning], keeps_rows=keeps_rows)
-
-
-def saved_matrix(job: Job, file: MatrixFile) -> Matrix:
-    resolve_analysis(job, file.vocabulary.analysis, file.name)
-    matrix = file.matrix(job.budget.threads if file.values > WORTH_THREADS else 1)
-    job.report.facts.setdefault("input", f"{file.name}, as a matrix of {matrix.kind}")
-    job.report.tally.add(Event.DOCUMENT, file.rows)
-    return matrix
-
-
-def require_counts(matrix: Matrix, name: str, purpose: str, *, or_binary: bool = True) -> None:
-    if matrix.kind != "counts" and not (or_binary and matrix.kind == "binary"):
-        raise DataError(
-            f"{name} holds {KINDS[matrix.kind]}, and {purpose} needs counts.\n"
-            "Give the text, or a matrix from bowcli vectorize or hash without --norm."
-        )
-
-
-def require_same_analysis(one: Vocabulary, name: str, other: Vocabulary, other_name: str) -> None:
-    if option := first_difference(one.analysis, other.analysis):
-        raise DataError(
-            f"{name} was made with {describe_option(one.analysis, option)}, and {other_name} with "
-            f"{describe_option(other.analysis, option)}.\nMake both with the same settings."
-        )
 
 
 def counted_freely(
@@ -104,9 +63,9 @@ def memory_of(vocabulary: Vocabulary) -> int:
     return len(vocabulary.terms.buffer) + vocabulary.width * BYTES_IN_A_VOCABULARY
 
 
-def counted_in(job: Job, inputs: Inputs, columns: Columns, tally: Tally) -> Matrix:
+def counted_in(job: Job, inputs: Inputs, columns: Columns) -> Matrix:
     """Text, in fixed columns. Its rows stream: nothing is read until they are asked for."""
-    vocabulary = columns.vocabulary
+    vocabulary, tally = columns.vocabulary, job.report.tally
 
     def blocks() -> Iterator[Rows]:
         for part in text_parts(job, inputs, vocabulary.analysis, tally, vocabulary):
@@ -156,68 +115,6 @@ def nothing_left(tally: Tally, analysis: Analysis) -> DataError:
     return DataError(f"No terms are left: {cause}.\n{cure}")
 
 
-def reshaped(job: Job, matrix: Matrix, name: str, columns: Columns | None) -> Matrix:
-    """A finished matrix in the given columns, or pruned, if the options ask for that."""
-    if matrix.kind == "scores":
-        return matrix
-    return moved(matrix, name, columns) if columns else _pruned_again(job, matrix, name)
-
-
-def moved(matrix: Matrix, name: str, columns: Columns) -> Matrix:
-    own, target = matrix.vocabulary, columns.vocabulary
-    require_same_analysis(own, name, target, columns.name)
-    if own.same_columns(target):
-        if matrix.kind == "weights" and not np.array_equal(own.count, target.count):
-            require_counts(matrix, name, f"taking the idf of {columns.name}")
-        return replace(matrix, vocabulary=target, origin=columns.origin)
-    require_counts(matrix, name, "a change of columns", or_binary=target.hashing is None)
-    is_partial = own.pruned or matrix.origin != "corpus"
-    if own.hashing or (
-        is_partial
-        and (target.hashing or np.any(StringIndex(own.terms).find(target.terms) == MISSING))
-    ):
-        lack = "is hashed another way" if own.hashing else "was pruned, or made with --vocab"
-        raise DataError(
-            f"{name} {lack}, so it cannot fill the columns of {columns.name}.\nGive the text."
-        )
-    placement = FixedColumns(target.terms, target.hashing).place(own.terms)
-    blocks = matrix.blocks.map(placement.move)
-    return replace(matrix, blocks=blocks, vocabulary=target, origin=columns.origin)
-
-
-def _pruned_again(job: Job, matrix: Matrix, name: str) -> Matrix:
-    vocabulary, given = matrix.vocabulary, job.settings.given_for(Pruning)
-    if vocabulary.hashing or matrix.origin != "corpus":
-        if flags := job.settings.flags_for(Pruning):
-            raise UsageError(f"{name} has fixed columns, which {flags[0]} cannot change.")
-        return matrix
-    if not given:
-        return matrix
-    limits = limits_for(job.settings[Pruning], vocabulary.documents, vocabulary.analysis)
-    if vocabulary.limits:
-        _refuse_looser(limits, vocabulary.limits, given, name)
-    is_within = within(limits, vocabulary.document_frequency, Tally()).all()
-    if is_within and vocabulary.width <= (limits.max_features or vocabulary.width):
-        return matrix
-    require_counts(matrix, name, "pruning")
-    part = as_part(vocabulary, shelved(job, matrix), job.shelf)
-    return replace(pruned(job, [part], vocabulary, job.settings[Pruning]), kind=matrix.kind)
-
-
-def _refuse_looser(limits: Limits, earlier: Limits, given: Iterable[str], name: str) -> None:
-    is_looser = {
-        "min_df": limits.min_df < earlier.min_df,
-        "max_df": limits.max_df > earlier.max_df,
-        "max_features": (limits.max_features or 0) > (earlier.max_features or np.inf),
-    }
-    for option in given:
-        if is_looser[option]:
-            raise UsageError(
-                f"{name} was pruned with {spelled(option, getattr(earlier, option))}, and those "
-                "terms are gone.\nGive the text, or leave the option out."
-            )
-
-
 def shelved(job: Job, matrix: Matrix) -> list[StoredRows]:
     """All the rows, to be read more than once."""
     return list(matrix.blocks.map(lambda rows: rows.onto(job.shelf)))
@@ -232,9 +129,15 @@ def with_statistics(job: Job, matrix: Matrix, *, anew: bool = False) -> Matrix:
     statistics, blocks = Statistics(vocabulary.width), shelved(job, matrix)
     for rows in map(StoredRows.load, blocks):
         statistics.add(rows)
-    if matrix.origin == "list":
-        if unseen := vocabulary.terms[statistics.frequency == 0][:10].tolist():
-            number = counted(int(np.count_nonzero(statistics.frequency == 0)), "listed term|s")
-            job.report.notes.append(f"{number} in no document: {', '.join(unseen)}")
+    if matrix.origin == "list" and len(unseen := vocabulary.terms[statistics.frequency == 0]):
+        examples = ", ".join(unseen[:10].tolist())
+        job.report.notes.append(
+            f"{counted(len(unseen), 'listed term|s')} in no document: {examples}"
+        )
     again = Lazy(blocks, job.budget.threads if len(blocks) > 2 else 1, StoredRows.load)
     return replace(matrix, blocks=again, vocabulary=statistics.fill(vocabulary))
+
+
+def with_list_statistics(job: Job, matrix: Matrix) -> Matrix:
+    """A list's statistics are saved with the result, so gather them while the values are counts."""
+    return with_statistics(job, matrix) if matrix.origin == "list" else matrix

@@ -79,8 +79,6 @@ def _check_fields(job: Job, tally: Tally) -> None:
         )
     for option in ("id_field", "label_field"):
         if option in given and given[option] not in tally.fields:
-            raise DataError(
-                f"No record has a value for '{given[option]}'.\nCheck the spelling of {flag(option)}."
-            )
+            raise DataError(f"No record has a value for '{given[option]}'.\nCheck {flag(option)}.")
     if tally.fields and (unused := set(given.get("text_field", ())) - tally.fields):
         job.report.notes.append(f"Text fields that no record has: {', '.join(sorted(unused))}")

@@ -16,7 +16,7 @@ from bowcli.formats.tables import write_table
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table
 from bowcli.model import Matrix, Rows, Table, Vocabulary
-from bowcli.pipeline.counts import shelved, with_statistics
+from bowcli.pipeline.counts import shelved, with_list_statistics
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.summary import describe_matrix, describe_vocabulary
 from bowcli.report import Event
@@ -122,8 +122,8 @@ class Delivery:
 
     def matrix(self, matrix: Matrix) -> None:
         job = self._job
-        if matrix.origin == "list" and self.format != "jsonl":
-            matrix = with_statistics(job, matrix)
+        if self.format != "jsonl":  # which has no vocabulary, and so can stream
+            matrix = with_list_statistics(job, matrix)
         seen: list[tuple[int, int]] = []
 
         def measured(rows: Rows) -> Rows:

@@ -123,7 +123,7 @@ def _from_list(job: Job, source: Source, data: bytes, path: str) -> Vocabulary:
 
     saved = source.vocabulary.analysis if isinstance(source, MatrixFile) else None
     analysis = resolve_analysis(job, saved, source.name)
-    entries = parse_word_list(data, path)
+    entries = parse_word_list(data, path, keeps_spaces=analysis.analyzer != "word")
     if not entries or not all(entries):
         raise DataError(f"{text(path)}: it lists no terms, or an empty one.")
     terms = fold_terms(entries, analysis)

@@ -1,145 +1,180 @@
 """Turns a corpus, and any queries, into the weighted vectors that `similarity` compares."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
-from bowcli.model import Matrix, Search, StoredRows, Vocabulary, Weighting
+from bowcli.model import Matrix, StoredRows, Vocabulary, Weighting
 from bowcli.pipeline.analysis import resolve_analysis
-from bowcli.pipeline.counts import (
-    counted_freely,
+from bowcli.pipeline.counts import counted_freely, shelved
+from bowcli.pipeline.job import Job
+from bowcli.pipeline.queries import in_corpus_columns, second_matrix
+from bowcli.pipeline.saved import (
     matrix_of,
     require_counts,
     require_same_analysis,
     reshaped,
-    shelved,
+    wrong_kind,
 )
-from bowcli.pipeline.job import Job
-from bowcli.pipeline.queries import in_corpus_columns, second_matrix
 from bowcli.pipeline.sources import Source, given_columns, open_source
 from bowcli.pipeline.weights import as_binary, weighted
 from bowcli.settings.commands import Similarity
 from bowcli.settings.shared import Pruning
 from bowcli.similarity.vectors import Vectors
-from bowcli.weighting import Weigher, default_weighting, factors
+from bowcli.weighting import RAW, Weigher, default_weighting, factors
+
+
+class Measure(Struct):
+    metric: str
+    weight: str
+
+    @property
+    def is_asymmetric(self) -> bool:
+        """Whether weights meet a query's plain counts."""
+        return (self.metric, self.weight) == ("dot", "bm25")
 
 
 class Comparison(Struct):
     corpus: Vectors
-    queries: Vectors  # the corpus itself, unless there are queries or the weight is bm25
+    queries: Vectors  # the corpus itself, unless there are queries or the measure is asymmetric
     vocabulary: Vocabulary  # wide enough for both
-    search: Search
+    measure: Measure
 
 
-def comparison(job: Job, source: Source, top: int | None, threshold: float | None) -> Comparison:
+def comparison(job: Job, source: Source) -> Comparison:
     options = job.settings[Similarity]
     asked = open_source(job, options.against) if options.against else options.query
     matrix, ever_had = _corpus(job, source, has_queries=bool(asked))
-    search = Search(*_metric_and_weight(job, matrix, source.name), top, threshold)
-    is_asymmetric = search.weight == "bm25" and search.metric == "dot"
-    counts = None
-    if is_asymmetric and not asked and matrix.kind != "weights":
-        blocks = shelved(job, matrix)
-        matrix.blocks, counts = (Lazy(blocks, 1, StoredRows.load) for _ in range(2))
-    corpus = _weighted(job, matrix, search)
+    measure = _measure(job, matrix, source.name)
     if not asked:
-        vectors = Vectors.of(corpus.blocks)
-        return Comparison(
-            vectors, Vectors.of(counts) if counts else vectors, corpus.vocabulary, search
-        )
-    second = second_matrix(job, asked, corpus.vocabulary)
-    if isinstance(asked, MatrixFile):
-        _check_saved_queries(second, asked.name, corpus, source, is_asymmetric)
-    if not (isinstance(asked, MatrixFile) and second.vocabulary.same_columns(corpus.vocabulary)):
-        second = in_corpus_columns(second, corpus.vocabulary, ever_had)
-    else:
-        second.vocabulary = corpus.vocabulary
-    if corpus.kind == "binary" or matrix.kind == "binary":
-        second = (
-            as_binary(second) if second.kind != "weights" or corpus.kind == "binary" else second
-        )
-    if corpus.weighting and second.kind != "weights" and not is_asymmetric:
-        second.blocks = second.blocks.map(Weigher(corpus.weighting, second.vocabulary))
+        return _among_itself(job, matrix, measure)
+    corpus = _weighted(job, matrix, measure)
+    second = _queries(job, asked, corpus, source, ever_had, measure)
     queries = Vectors.of(second.blocks)
     wanted = np.bincount(queries.rows.columns, minlength=second.vocabulary.width) > 0
-    return Comparison(Vectors.of(corpus.blocks, wanted), queries, second.vocabulary, search)
+    return Comparison(Vectors.of(corpus.blocks, wanted), queries, second.vocabulary, measure)
+
+
+def _among_itself(job: Job, matrix: Matrix, measure: Measure) -> Comparison:
+    counts = None
+    if measure.is_asymmetric and matrix.kind == "counts":
+        blocks = Lazy(shelved(job, matrix), 1, StoredRows.load)
+        matrix, counts = replace(matrix, blocks=blocks), Vectors.of(blocks)
+    vectors = Vectors.of(_weighted(job, matrix, measure).blocks)
+    return Comparison(vectors, counts or vectors, matrix.vocabulary, measure)
 
 
 def _corpus(job: Job, source: Source, *, has_queries: bool) -> tuple[Matrix, Strings | None]:
     """The corpus, and all the terms that it had before pruning, if those can be known."""
-    is_cut = "vocab" in job.settings.given or job.settings.given_for(Pruning)
-    if has_queries and is_cut and not isinstance(source, MatrixFile):
-        columns = given_columns(job, source)
-        analysis = columns.vocabulary.analysis if columns else resolve_analysis(job)
-        whole = counted_freely(job, source, analysis, Pruning())
-        return reshaped(job, whole, source.name, columns), whole.vocabulary.terms
-    matrix = matrix_of(job, source)
-    if matrix.kind == "scores":
-        require_counts(matrix, source.name, "similarity")
-    if not isinstance(source, MatrixFile):
-        return matrix, matrix.vocabulary.terms
-    if not source.vocabulary.pruned and source.matrix().origin == "corpus":
-        return matrix, source.vocabulary.terms
-    if has_queries and not source.vocabulary.hashing:
-        job.report.notes.append(
-            f"{source.name} lacks some of its text's terms, so a query's other words are ignored."
-        )
-    return matrix, None
+    if isinstance(source, MatrixFile):
+        matrix, is_whole = matrix_of(job, source), source.matrix().has_all_terms
+        if matrix.kind == "scores":
+            raise wrong_kind(matrix, source.name, "similarity")
+        if has_queries and not is_whole and not source.vocabulary.hashing:
+            note = "lacks some of its text's terms, so a query's other words are ignored."
+            job.report.notes.append(f"{source.name} {note}")
+        return matrix, source.vocabulary.terms if is_whole else None
+    if not has_queries:
+        return matrix_of(job, source), None
+    columns = given_columns(job, source)
+    analysis = columns.vocabulary.analysis if columns else resolve_analysis(job)
+    whole = counted_freely(job, source, analysis, Pruning())
+    return reshaped(job, whole, source.name, columns), whole.vocabulary.terms
 
 
-def _metric_and_weight(job: Job, matrix: Matrix, name: str) -> tuple[str, str]:
-    options, given = job.settings[Similarity], job.settings.given
-    weight = options.weight
-    if matrix.weighting:
-        own = {"bm25": "bm25", "nnn": "count", "bnn": "binary"}.get(
-            matrix.weighting.scheme, "tfidf"
+def _measure(job: Job, matrix: Matrix, name: str) -> Measure:
+    given, options = job.settings.given, job.settings[Similarity]
+    if options.weight == "bm25" and options.metric != "dot" and not matrix.weighting:
+        job.settings.keep_one("weight", "metric", why="bm25 scores by dot product")
+        options = job.settings[Similarity]
+    weight = _weight_of(matrix.weighting) if matrix.weighting else options.weight
+    if given.get("weight", weight) != weight:
+        raise UsageError(
+            f"{name} is weighted already, by {weight}.\nLeave out --weight, or give counts."
         )
-        if given.get("weight", own) != own:
-            raise UsageError(
-                f"{name} is weighted already, by {own}.\nLeave out --weight, or give counts."
-            )
-        if options.metric == "jaccard" and factors(matrix.weighting.scheme)[1].can_be_zero:
-            require_counts(matrix, name, "jaccard, since weights of zero are not stored,")
-        weight = own
-    elif matrix.kind == "binary" and given.get("weight") in ("count", "bm25"):
-        require_counts(matrix, name, f"--weight {weight}", or_binary=False)
+    if matrix.kind == "binary" and weight in ("count", "bm25"):
+        raise wrong_kind(matrix, name, f"--weight {weight}")
     if options.metric == "jaccard":
-        return "jaccard", "binary"
-    if weight != "bm25":
-        return options.metric, weight
-    if not matrix.weighting and given.get("metric", "dot") != "dot":
-        raise UsageError("--weight bm25 scores by dot product.\nLeave out --metric.")
-    return given.get("metric", "dot"), weight
+        _require_presence(matrix, name)
+        return Measure("jaccard", "binary")
+    return Measure(given.get("metric", "dot" if weight == "bm25" else options.metric), weight)
 
 
-def _weighted(job: Job, matrix: Matrix, search: Search) -> Matrix:
-    if search.metric == "jaccard" or (search.weight == "binary" and not matrix.weighting):
-        return as_binary(matrix)
-    if matrix.weighting or search.weight == "count":
+def _weight_of(weighting: Weighting) -> str:
+    if weighting.scheme == RAW:
+        return "binary" if weighting.binary else "count"
+    return "bm25" if weighting.scheme == "bm25" else "tfidf"
+
+
+def _require_presence(matrix: Matrix, name: str) -> None:
+    if matrix.weighting and factors(matrix.weighting.scheme)[1].can_be_zero:
+        raise wrong_kind(matrix, name, "comparing sets of terms, some of which weigh nothing,")
+
+
+def _weighted(job: Job, matrix: Matrix, measure: Measure) -> Matrix:
+    if measure.metric == "jaccard" or (measure.weight == "binary" and not matrix.weighting):
+        return as_binary(job, matrix)
+    if matrix.weighting or measure.weight == "count":
         return matrix
-    if search.weight == "bm25":
-        return weighted(job, matrix, Weighting("bm25", "none"))
-    return weighted(job, matrix, default_weighting(matrix.vocabulary))
+    weighting = default_weighting(matrix.vocabulary)
+    if _weight_of(weighting) != measure.weight:  # the vocabulary's is of the other sort
+        plain = default_weighting(replace(matrix.vocabulary, weighting=None))
+        weighting = Weighting("bm25", "none") if measure.weight == "bm25" else plain
+    return weighted(job, matrix, weighting)
 
 
-def _check_saved_queries(
-    queries: Matrix, name: str, corpus: Matrix, source: Source, is_asymmetric: bool
+def _queries(
+    job: Job,
+    asked: Source | Sequence[str],
+    corpus: Matrix,
+    source: Source,
+    ever_had: Strings | None,
+    measure: Measure,
+) -> Matrix:
+    """In the corpus's columns, and weighed as it is."""
+    queries = second_matrix(job, asked, corpus.vocabulary)
+    if isinstance(asked, MatrixFile):
+        _check_saved_columns(job, queries, asked.name, corpus, source)
+        _check_saved_kind(queries, asked.name, corpus, source.name, measure)
+    if queries.vocabulary.same_columns(corpus.vocabulary):
+        queries.vocabulary = corpus.vocabulary
+    else:
+        queries = in_corpus_columns(queries, corpus.vocabulary, ever_had)
+    if corpus.kind == "binary":
+        return as_binary(job, queries)
+    if corpus.weighting and queries.kind != "weights" and not measure.is_asymmetric:
+        queries.blocks = queries.blocks.map(Weigher(corpus.weighting, queries.vocabulary))
+    return queries
+
+
+def _check_saved_columns(
+    job: Job, queries: Matrix, name: str, corpus: Matrix, source: Source
 ) -> None:
-    own, theirs = queries.vocabulary, corpus.vocabulary
-    require_same_analysis(own, name, theirs, source.name)
-    if not own.same_columns(theirs) and (
-        isinstance(source, MatrixFile) or own.hashing or own.pruned or queries.kind == "weights"
-    ):
+    require_same_analysis(queries.vocabulary, name, corpus.vocabulary, source.name)
+    if queries.vocabulary.same_columns(corpus.vocabulary):
+        if queries.origin != "corpus" and not queries.vocabulary.hashing:
+            note = "has no words outside its vocabulary, so they count in no norm; its text would."
+            job.report.notes.append(f"{name} {note}")
+    elif isinstance(source, MatrixFile) or not queries.has_all_terms or queries.kind == "weights":
         raise DataError(
-            f"{name} and {source.name} have different columns.\n"
-            f"Make {name} with the other's --vocab, or give its text."
+            f"{name} and {source.name} have different columns.\nGive the text of {name}."
         )
-    if queries.kind == "weights" and corpus.kind != "binary":
-        is_alike = queries.weighting == corpus.weighting and np.array_equal(own.count, theirs.count)
-        if is_asymmetric or not is_alike:
-            require_counts(queries, name, f"weighing it as {source.name} is weighed")
-    elif queries.kind == "scores":
-        require_counts(queries, name, "similarity")
+
+
+def _check_saved_kind(
+    queries: Matrix, name: str, corpus: Matrix, corpus_name: str, measure: Measure
+) -> None:
+    if corpus.kind == "binary" and queries.kind != "scores":
+        _require_presence(queries, name)
+        return
+    has_same_idf = np.array_equal(queries.vocabulary.count, corpus.vocabulary.count)
+    is_alike = queries.kind == "weights" and queries.weighting == corpus.weighting and has_same_idf
+    if measure.is_asymmetric or not is_alike:
+        takes_binary = bool(corpus.weighting and corpus.weighting.binary)
+        require_counts(queries, name, f"weighing it like {corpus_name}", or_binary=takes_binary)

@@ -4,19 +4,23 @@ import numpy as np
 from msgspec.structs import replace
 
 from bowcli.model import Matrix, Weighting
-from bowcli.pipeline.counts import with_statistics
+from bowcli.pipeline.counts import with_list_statistics, with_statistics
 from bowcli.pipeline.job import Job
+from bowcli.pipeline.saved import wrong_kind
 from bowcli.report import counted
 from bowcli.settings.shared import Output
 from bowcli.weighting import RAW, Weigher, binary, factors, formula
 
 
 def weighted(job: Job, matrix: Matrix, weighting: Weighting) -> Matrix:
-    rarity = factors(weighting.scheme)[1]
-    if rarity.formula:
-        matrix = with_statistics(job, matrix)
-        if matrix.origin == "list":
-            job.report.facts["idf"] = "from the input, since a list has none"
+    frequency, rarity, _ = factors(weighting.scheme)
+    if matrix.kind == "binary":
+        if frequency.needs_length:
+            raise wrong_kind(matrix, "The matrix", f"the {weighting.scheme} scheme")
+        weighting = replace(weighting, binary=True)
+    matrix = with_statistics(job, matrix) if rarity.formula else with_list_statistics(job, matrix)
+    if rarity.formula and matrix.origin == "list":
+        job.report.facts["idf"] = "from the input, since a list has none"
     vocabulary = matrix.vocabulary
     is_wide = job.settings[Output].dtype == "float64"
     weigh = Weigher(weighting, vocabulary, "float64" if is_wide else "float32")
@@ -32,16 +36,12 @@ def weighted(job: Job, matrix: Matrix, weighting: Weighting) -> Matrix:
     return replace(matrix, blocks=matrix.blocks.map(weigh), kind="weights", weighting=weighting)
 
 
-def as_binary(matrix: Matrix) -> Matrix:
+def as_binary(job: Job, matrix: Matrix) -> Matrix:
+    matrix = with_list_statistics(job, matrix)
     return replace(matrix, blocks=matrix.blocks.map(binary), kind="binary", weighting=None)
 
 
 def scaled(job: Job, matrix: Matrix, *, is_binary: bool, norm: str) -> Matrix:
     """What --binary and --norm make of counts."""
-    if is_binary:
-        matrix = with_statistics(job, matrix) if matrix.origin == "list" else matrix
-        matrix = as_binary(matrix)
-    if norm == "none":
-        return matrix
-    matrix = with_statistics(job, matrix) if matrix.origin == "list" else matrix
-    return weighted(job, matrix, Weighting("bnn" if matrix.kind == "binary" else RAW, norm))
+    matrix = as_binary(job, matrix) if is_binary else matrix
+    return matrix if norm == "none" else weighted(job, matrix, Weighting(RAW, norm))

@@ -84,5 +84,16 @@ class Settings:
     def given_for(self, group: type[Group]) -> dict[str, Any]:
         return {name: self.given[name] for name in options_of(group) if name in self.given}
 
+    def keep_one(self, first: str, second: str, why: str = "") -> None:
+        """Of two options that exclude each other, a flag beats the file."""
+        if all(self.given.get(name) not in (None, False, ()) for name in (first, second)):
+            from_file = [name for name in (first, second) if name not in self.flags]
+            if len(from_file) != 1:
+                reason = f": {why}" if why else ""
+                raise UsageError(
+                    f"{flag(first)} and {flag(second)} cannot be used together{reason}."
+                )
+            del self.given[from_file[0]]
+
     def flags_for(self, group: type[Group]) -> list[str]:
         return [flag(name) for name in options_of(group) if name in self.flags]

@@ -60,7 +60,7 @@ def _index(side: Side, frequency: Array, metric: int) -> Index:
         next_square=np.searchsorted(rising, rising, "right"),
         head=head,
         largest_norm=float(norms.max(initial=0)),
-        least_square=float(side.squares[sizes > 0].min(initial=np.inf)),
+        least_square=float(side.squares[sizes > 0].min(initial=side.squares.max())),
     )
 
 

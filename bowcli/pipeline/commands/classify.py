@@ -4,14 +4,15 @@ import numpy as np
 
 from bowcli.arrays.segments import Array, largest
 from bowcli.classify import Classifier, Recipe, confusion, cross_validate, macro_f1
-from bowcli.errors import DataError, UsageError, require_extra
+from bowcli.errors import DataError, require_extra
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import Lists, Matrix, Picked, Sparse, Table, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
-from bowcli.pipeline.counts import counted_freely, matrix_of, moved, require_counts, saved_matrix
+from bowcli.pipeline.counts import counted_freely
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.queries import second_matrix
+from bowcli.pipeline.saved import matrix_of, moved, require_counts, saved_matrix
 from bowcli.pipeline.sources import Columns, Source, open_source
 from bowcli.pipeline.weights import as_binary
 from bowcli.report import counted
@@ -24,16 +25,15 @@ MODELS = {"svm": "linear SVM on TF-IDF", "nb": "multinomial naive Bayes on count
 
 
 def run(job: Job) -> None:
+    job.settings.keep_one("test", "predict")
     options = job.settings[Classify]
-    if options.test and options.predict:
-        raise UsageError("--test and --predict cannot be used together.")
     require_extra("ml", "sklearn", "classify")
     delivery, source = Delivery(job, "table"), open_source(job)
     other_path = options.test or options.predict
     other = open_source(job, [other_path]) if other_path else None
     matrix, pruning = _training_counts(job, source, options)
     is_binary = options.binary or matrix.kind == "binary"
-    training = Sparse.of((as_binary(matrix) if is_binary else matrix).blocks)
+    training = Sparse.of((as_binary(job, matrix) if is_binary else matrix).blocks)
     names = _class_names(training, source.name, 1 if other else options.folds)
     classes, recipe = _numbered(training, names), Recipe(options.model, matrix.vocabulary, pruning)
     job.report.facts["model"] = MODELS[options.model] + ", binary" * is_binary
@@ -93,7 +93,7 @@ def _other_counts(
     matrix = second_matrix(job, source, vocabulary)
     require_counts(matrix, source.name, "classify", or_binary=is_binary)
     matrix = moved(matrix, source.name, Columns(vocabulary, "vocabulary", name))
-    return Sparse.of((as_binary(matrix) if is_binary else matrix).blocks)
+    return Sparse.of((as_binary(job, matrix) if is_binary else matrix).blocks)
 
 
 def _require_labels(rows: Sparse, name: str) -> None:

@@ -9,9 +9,10 @@ from bowcli.formats.tables import write_table
 from bowcli.inspection import collision_rate, estimated_terms
 from bowcli.model import Hashing, Lists, Matrix, Rows, Table, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
-from bowcli.pipeline.counts import counted_freely, counted_in, moved, require_counts, saved_matrix
+from bowcli.pipeline.counts import counted_freely, counted_in
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import FORMATS, Delivery, format_by_name
+from bowcli.pipeline.saved import moved, require_counts, saved_matrix
 from bowcli.pipeline.sources import Columns, Source, open_source
 from bowcli.pipeline.summary import percent
 from bowcli.pipeline.weights import scaled
@@ -54,9 +55,7 @@ def _hashed(job: Job, source: Source, options: Hash) -> tuple[Matrix, Strings]:
     else:
         analysis = resolve_analysis(job)
         if not options.collisions:
-            return counted_in(
-                job, source, _columns(analysis, options), job.report.tally
-            ), Strings.of([])
+            return counted_in(job, source, _columns(analysis, options)), Strings.of([])
         matrix = counted_freely(job, source, analysis, Pruning())
     columns = _columns(matrix.vocabulary.analysis, options)
     return moved(matrix, source.name, columns), matrix.vocabulary.terms

@@ -14,10 +14,11 @@ from bowcli.counting.parts import Part
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import Kind, Matrix, Origin, StoredRows, Vocabulary
-from bowcli.pipeline.counts import pruned, require_counts, require_same_analysis, shelved
+from bowcli.pipeline.counts import pruned, shelved
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.repeats import Fingerprints, Repeats
+from bowcli.pipeline.saved import require_counts, require_same_analysis
 from bowcli.pipeline.sources import open_any
 from bowcli.pipeline.summary import describe_vocabulary
 from bowcli.report import Event, counted
@@ -33,9 +34,10 @@ class _Shard(Struct):
     origin: Origin
     blank: Vocabulary  # without its terms and statistics
     part: Part
-    columns: tuple[object, ...]  # equal for shards with the same columns
-    statistics: tuple[int, ...]
-    content: tuple[object, ...]
+    # Checksums, each equal for shards that have the same:
+    columns: object
+    statistics: object
+    content: object
 
 
 def run(job: Job) -> None:
@@ -161,7 +163,8 @@ def _stacked(job: Job, shards: list[_Shard], vocabulary: Vocabulary) -> Matrix:
                 terms.document_frequency.read().astype(np.int64),
                 terms.count.read().astype(np.int64),
             )
-        documents, words = (sum(shard.statistics[place] for shard in shards) for place in (0, 1))
+        documents = sum(shard.part.documents for shard in shards)
+        words = sum(shard.part.words for shard in shards)
         vocabulary = replace(
             vocabulary,
             documents=documents,

@@ -38,11 +38,13 @@ def run(job: Job) -> None:
 
 def _analysis(job: Job) -> tuple[Analysis, int]:
     """One that sees words as --phrases will, and the fewest words that a phrase may have."""
+    settings = job.settings
+    if settings[Analysis].analyzer != "word" and "ngrams" not in settings.flags:
+        settings.given.pop("ngrams", None)  # they count characters
     for name in ("stem", "phrases", "analyzer"):
-        if name in job.settings.flags:
+        if name in settings.flags:
             raise UsageError(f"Phrases are found among plain words.\nLeave out {flag(name)}.")
-        job.settings.given.pop(name, None)  # a shared configuration may hold these for later steps
+        settings.given.pop(name, None)  # a shared configuration may hold these for later steps
     analysis = resolve_analysis(job)
     low, high = analysis.ngrams
-    can_break = not (analysis.compat or analysis.token_pattern)
-    return replace(analysis, ngrams=(1, max(high, 2)), break_at_punctuation=can_break), low
+    return replace(analysis, ngrams=(1, max(high, 2)), break_at_punctuation=True), low

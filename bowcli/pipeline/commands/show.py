@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 
 from bowcli import inspection
@@ -5,33 +7,31 @@ from bowcli.arrays.segments import Array, largest, owners
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.tables import MISSING
 from bowcli.counting.columns import FixedColumns
-from bowcli.errors import DataError, UsageError, require_extra, suggestion
+from bowcli.errors import DataError, require_extra, suggestion
 from bowcli.formats import plots
 from bowcli.model import Cells, Matrix, Picked, Sparse, Table, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
-from bowcli.pipeline.counts import matrix_of, require_counts, with_statistics
+from bowcli.pipeline.counts import with_statistics
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery, format_by_name
 from bowcli.pipeline.overview import matrix_overview, vocabulary_overview
 from bowcli.pipeline.queries import second_matrix
+from bowcli.pipeline.saved import matrix_of, wrong_kind
 from bowcli.pipeline.sources import open_any
 from bowcli.pipeline.weights import weighted
 from bowcli.settings.commands import Show
-from bowcli.weighting import Weigher, default_weighting, formula, idf_of
+from bowcli.weighting import RAW, Weigher, default_weighting, formula, idf_of
 
 TOP_DOCUMENTS = KEYWORDS = 10
 HEAT_MAP = 60  # rows and columns
 
 
 def run(job: Job) -> None:
+    for first, second in combinations(("keywords", "by_label", "doc", "term", "plot"), 2):
+        if (first, second) != ("keywords", "by_label"):
+            job.settings.keep_one(first, second)
     options = job.settings[Show]
     wants_keywords = bool(options.keywords or options.by_label)
-    views = [
-        wants_keywords,
-        *(view is not None for view in (options.doc, options.term, options.plot)),
-    ]
-    if sum(views) > 1:
-        raise UsageError("Choose one of --keywords (or --by-label), --doc, --term and --plot.")
     if options.plot:
         _plot(job, options.plot)
         return
@@ -47,11 +47,11 @@ def run(job: Job) -> None:
             delivery.table(overview := vocabulary_overview(source), overview, top)
         return
     matrix = matrix_of(job, source)
-    if not any(views):
+    if not wants_keywords and options.doc is None and options.term is None:
         delivery.table(*matrix_overview(matrix, source))
         return
     if matrix.kind == "scores":
-        require_counts(matrix, source.name, "this view")
+        raise wrong_kind(matrix, source.name, "this view")
     matrix = with_statistics(job, matrix)
     if options.doc is not None:
         delivery.table(_document_table(job, matrix, options.doc))
@@ -123,7 +123,13 @@ def _term_table(job: Job, vocabulary: Vocabulary, text: str, matrix: Matrix | No
         best = largest(weights, TOP_DOCUMENTS)
         documents = [Picked(rows.ids, holders[best]), counts[best], weights[best]]
         header, columns = [*header, "document", "count", "weight"], columns.repeat(len(best))
-    statistics = vocabulary.document_frequency[columns], vocabulary.count[columns]
+    statistics = [vocabulary.document_frequency[columns], vocabulary.count[columns]]
+    if (
+        vocabulary.hashing
+        and matrix
+        and (matrix.kind == "binary" or (matrix.weighting and matrix.weighting.scheme == RAW))
+    ):
+        statistics[1] = np.full(len(columns), None)  # such a matrix has kept no counts
     return Table(
         header,
         [[[term] * len(columns), *statistics, _idf(vocabulary, matrix, columns), *documents]],

@@ -7,11 +7,23 @@ from bowcli.arrays.strings import STEP, Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.corpus.inputs import Inputs
 from bowcli.errors import UsageError
-from bowcli.model import Batch, Cells, Documents, Lists, Matrix, Picked, Rows, Table, Vocabulary
+from bowcli.model import (
+    Batch,
+    Cells,
+    Documents,
+    Lists,
+    Matrix,
+    Picked,
+    Rows,
+    Search,
+    Sparse,
+    Table,
+    Vocabulary,
+)
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.sources import Source, open_source
-from bowcli.pipeline.vectors import Comparison, comparison
+from bowcli.pipeline.vectors import Comparison, Measure, comparison
 from bowcli.report import counted
 from bowcli.settings.commands import Similarity
 from bowcli.settings.shared import Output
@@ -21,6 +33,7 @@ from bowcli.similarity.groups import KEPT, near_duplicates
 from bowcli.similarity.search import Neighbours, Searcher
 
 Pairs = tuple[Array, Array, Array]  # query rows, corpus rows and scores
+RANGES = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf), "dot": (-np.inf, np.inf)}
 CONFLICTS = (
     ("query", "against"),
     ("groups", "unique"),
@@ -30,8 +43,9 @@ CONFLICTS = (
 
 
 def run(job: Job) -> None:
-    options = _options(job)
-    is_grouping = options.groups or options.unique
+    for pair in CONFLICTS:
+        job.settings.keep_one(*pair)
+    options = job.settings[Similarity]
     delivery = Delivery(
         job, "records" if options.unique else "table" if options.groups else "scores"
     )
@@ -40,61 +54,54 @@ def run(job: Job) -> None:
     source = open_source(job)
     if isinstance(source, Inputs):
         source.reading.keeps_records = options.unique
-    top = options.top or (10 if options.threshold is None else None)
-    threshold = 0.9 if is_grouping and options.threshold is None else options.threshold
-    compared = comparison(job, source, None if is_grouping else top, threshold)
+    compared = comparison(job, source)
+    search = _search(options, compared.measure)
     job.report.facts["terms"] = f"{compared.vocabulary.width:,}" * (not compared.vocabulary.hashing)
-    job.report.facts["score"] = f"{compared.search.metric} over {compared.search.weight}"
+    job.report.facts["score"] = f"{search.metric} over {search.weight}"
     job.progress("Indexing", 0, None)
-    if is_grouping:
-        _group(job, delivery, compared, source)
+    if options.groups or options.unique:
+        _group(job, delivery, compared, search, source)
         return
-    found = _neighbours(job, compared)
+    found = _neighbours(job, compared, search)
     if delivery.format == "npz":
-        delivery.matrix(_as_matrix(compared, found))
+        delivery.matrix(_as_matrix(compared, search, found))
         return
     pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
     delivery.table(_as_table(compared, "neighbour", pairs, options.explain or delivery.is_screen))
 
 
-def _options(job: Job) -> Similarity:
-    given, flags = job.settings.given, job.settings.flags
-    for pair in CONFLICTS:
-        if all(given.get(name) for name in pair):
-            from_file = [name for name in pair if name not in flags]
-            if len(from_file) != 1:
-                raise UsageError("--{} and --{} cannot be used together.".format(*pair))
-            del given[from_file[0]]  # a flag beats the file
-    options = job.settings[Similarity]
+def _search(options: Similarity, measure: Measure) -> Search:
+    top, threshold = options.top, options.threshold
+    low, high = RANGES[measure.metric]
+    if threshold is not None and not low <= threshold <= high:
+        raise UsageError(f"--threshold: {measure.metric} scores run from {low} to {high}.")
     if options.groups or options.unique:
-        if options.weight == "bm25":
+        if measure.is_asymmetric:
             raise UsageError(
                 "bm25 ranks answers to a query; it cannot tell duplicates.\nUse tfidf."
             )
-        if options.threshold is None and options.metric in ("euclidean", "dot"):
+        if threshold is None and high != 1:
             raise UsageError(
-                f"There is no usual threshold for {options.metric}.\nGive --threshold."
+                f"There is no usual threshold for {measure.metric}.\nGive --threshold."
             )
-    if options.threshold is not None:
-        low, high = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf)}.get(
-            "dot" if options.weight == "bm25" else options.metric, (-np.inf, np.inf)
-        )
-        if not low <= options.threshold <= high:
-            raise UsageError(f"--threshold: {options.metric} scores run from {low} to {high}.")
-    return options
+        threshold = 0.9 if threshold is None else threshold
+    elif threshold is None:
+        top = top or 10
+    return Search(measure.metric, measure.weight, top, threshold)
 
 
-def _searcher(compared: Comparison, candidates: int) -> Searcher:
-    width = compared.vocabulary.width
-    return Searcher(compared.corpus, compared.queries, width, compared.search, candidates)
+def _searcher(compared: Comparison, search: Search, candidates: int) -> Searcher:
+    return Searcher(
+        compared.corpus, compared.queries, compared.vocabulary.width, search, candidates
+    )
 
 
-def _neighbours(job: Job, compared: Comparison) -> Iterator[Neighbours]:
+def _neighbours(job: Job, compared: Comparison, search: Search) -> Iterator[Neighbours]:
     options, total = job.settings[Similarity], len(compared.queries)
     has_queries = bool(options.query or options.against)
-    is_once = compared.search.top is None and compared.queries is compared.corpus
+    is_once = search.top is None and compared.queries is compared.corpus
     searcher = _searcher(
-        compared, kernel.ANY if has_queries else kernel.LATER if is_once else kernel.OTHERS
+        compared, search, kernel.ANY if has_queries else kernel.LATER if is_once else kernel.OTHERS
     )
     pairs = unmatched = 0
     for found in searcher.neighbours(np.arange(total), job.budget.jobs):
@@ -127,7 +134,7 @@ def _as_table(compared: Comparison, other: str, pairs: Iterator[Pairs], explains
     return Table(("document", other, "score", *["terms"] * explains), map(cells, pairs))
 
 
-def _as_matrix(compared: Comparison, found: Iterator[Neighbours]) -> Matrix:
+def _as_matrix(compared: Comparison, search: Search, found: Iterator[Neighbours]) -> Matrix:
     queries = compared.queries.rows
 
     def rows(block: Neighbours) -> Rows:
@@ -140,15 +147,15 @@ def _as_matrix(compared: Comparison, found: Iterator[Neighbours]) -> Matrix:
 
     ids = Strings.of([id.replace("\0", "\ufffd") for id in compared.corpus.rows.ids])
     vocabulary = Vocabulary(analysis=compared.vocabulary.analysis, terms=ids)
-    return Matrix(
-        blocks=Lazy(found, 1, rows), vocabulary=vocabulary, kind="scores", search=compared.search
-    )
+    return Matrix(blocks=Lazy(found, 1, rows), vocabulary=vocabulary, kind="scores", search=search)
 
 
-def _group(job: Job, delivery: Delivery, compared: Comparison, source: Source) -> None:
+def _group(
+    job: Job, delivery: Delivery, compared: Comparison, search: Search, source: Source
+) -> None:
     options, rows, total = job.settings[Similarity], compared.corpus.rows, len(compared.corpus)
     matches, scores = near_duplicates(
-        _searcher(compared, kernel.LATER),
+        _searcher(compared, search, kernel.LATER),
         total,
         job.budget.jobs,
         lambda done: job.progress("Comparing", done, total),
@@ -164,9 +171,14 @@ def _group(job: Job, delivery: Delivery, compared: Comparison, source: Source) -
     elif delivery.is_screen:
         delivery.table(Table(("document",), [[Picked(rows.ids, kept)]]))
     else:
-        records = rows.records or [id.encode() for id in rows.ids]  # a matrix has only ids
-        end = b"\0" if job.settings.given.get("null") else b"\n"
-        header = (
-            source.header if isinstance(source, Inputs) and job.settings[Output].header else b""
-        )
-        delivery.chunks([header, b"".join(records[row] + end for row in kept.tolist())])
+        delivery.chunks(_records(job, source, rows, kept))
+
+
+def _records(job: Job, source: Source, rows: Sparse, kept: Array) -> Iterator[bytes]:
+    output = job.settings[Output]
+    if isinstance(source, Inputs):
+        yield source.common_header(output.output or "") * output.header
+    records = rows.records or [id.encode() for id in rows.ids]  # a matrix has only ids
+    end = b"\0" if job.settings.given.get("null") else b"\n"
+    for step in steps(len(kept), STEP):
+        yield b"".join(records[row] + end for row in kept[step].tolist())

@@ -2,9 +2,9 @@ from msgspec.structs import replace
 
 from bowcli.errors import UsageError
 from bowcli.model import Vocabulary, Weighting
-from bowcli.pipeline.counts import matrix_of, require_counts
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
+from bowcli.pipeline.saved import matrix_of, require_counts
 from bowcli.pipeline.sources import open_source
 from bowcli.pipeline.weights import weighted
 from bowcli.settings.commands import Tfidf
@@ -16,9 +16,8 @@ def run(job: Job) -> None:
     source = open_source(job)
     matrix = matrix_of(job, source)
     require_counts(matrix, source.name, "tfidf")
-    weighting = _weighting(job, matrix.vocabulary)
-    matrix = weighted(job, matrix, weighting)
-    matrix.vocabulary = replace(matrix.vocabulary, weighting=weighting)
+    matrix = weighted(job, matrix, _weighting(job, matrix.vocabulary))
+    matrix.vocabulary = replace(matrix.vocabulary, weighting=matrix.weighting)
     delivery.matrix(matrix)
 
 

@@ -1,6 +1,6 @@
-from bowcli.pipeline.counts import matrix_of, require_counts
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
+from bowcli.pipeline.saved import matrix_of, require_counts
 from bowcli.pipeline.sources import open_source
 from bowcli.pipeline.weights import scaled
 from bowcli.settings.commands import Vectorize

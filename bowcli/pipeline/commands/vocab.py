@@ -3,9 +3,10 @@ from msgspec.structs import replace
 from bowcli.arrays.segments import largest
 from bowcli.errors import DataError
 from bowcli.inspection import SCREEN_ROWS, min_df_choices
-from bowcli.pipeline.counts import matrix_of, require_counts, with_statistics
+from bowcli.pipeline.counts import with_statistics
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
+from bowcli.pipeline.saved import matrix_of, require_counts
 from bowcli.pipeline.sources import open_source
 from bowcli.pipeline.summary import describe_vocabulary, percent
 from bowcli.settings.commands import Vocab
@@ -19,7 +20,7 @@ def run(job: Job) -> None:
             "Hashed columns and similarity scores have no terms to list.\nGive the text."
         )
     if matrix.origin != "corpus":  # the given terms, as this input uses them
-        require_counts(matrix, source.name, "a vocabulary")
+        require_counts(matrix, source.name, "a vocabulary", or_binary=False)
         matrix = with_statistics(job, matrix, anew=True)
         matrix.vocabulary = replace(matrix.vocabulary, pruned=True, limits=None)
     vocabulary = matrix.vocabulary
