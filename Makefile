@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.bowcli
 	mkdir -p build
 	$(BIN)/bowcli tfidf sample_corpora/reviews -c configs/reviews.yaml -o build/reviews.npz
-	$(BIN)/bowcli similarity build/reviews.npz --query 'slow service' --top 3 --explain
+	$(BIN)/bowcli similarity build/reviews.npz --threshold 0.6 --explain
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto

@@ -53,7 +53,7 @@ def _damped(counts: Array, log: np.ufunc) -> Array:
     """1 + log count, looked up where counts are small, which is far quicker."""
     most = int(counts.max(initial=0))
     if most >= len(counts):
-        return 1 + log(counts, dtype=np.float64)  # type: ignore[no-any-return]
+        return np.asarray(1 + log(counts, dtype=np.float64))
     return np.append(0, 1 + log(np.arange(1, most + 1))).take(counts, mode="clip")
 
 

@@ -36,10 +36,15 @@ def reasons_to_drop(words: Strings, analysis: Analysis) -> dict[Event, Array]:
 
 
 def stems(words: Strings, language: str) -> Strings:
-    import Stemmer
+    try:
+        from Stemmer import Stemmer
 
-    stemmer = Stemmer.Stemmer(language, 0)  # no cache: every word comes once
-    stemmed = Strings.split(b"\0".join([*stemmer.stemWords(words.tobytes()), b""]))
+        stemmer = Stemmer(language, 0)  # no cache: every word comes once
+    except ImportError:  # on a Python too new to have PyStemmer's wheels
+        import snowballstemmer
+
+        stemmer = snowballstemmer.stemmer(language)
+    stemmed = Strings.of(stemmer.stemWords(words.tolist()))
     emptied = stemmed.lengths == 0  # a word that is all ending stays as it is
     return stemmed.replaced(emptied, words[emptied])
 

@@ -19,7 +19,7 @@ class Stopped(BaseException):
 
 
 def main() -> NoReturn:
-    gc.disable()  # collecting would only walk millions of records, which form no cycles
+    gc.set_threshold(200_000)  # frequent collections would only walk records that form no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:

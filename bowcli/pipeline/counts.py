@@ -131,9 +131,8 @@ def with_statistics(job: Job, matrix: Matrix, *, anew: bool = False) -> Matrix:
         statistics.add(rows)
     if matrix.origin == "list" and len(unseen := vocabulary.terms[statistics.frequency == 0]):
         examples = ", ".join(unseen[:10].tolist())
-        job.report.notes.append(
-            f"{counted(len(unseen), 'listed term|s')} in no document: {examples}"
-        )
+        number = counted(len(unseen), "listed term|s")
+        job.report.notes.append(f"{number} in no document: {examples}")
     again = Lazy(blocks, job.budget.threads if len(blocks) > 2 else 1, StoredRows.load)
     return replace(matrix, blocks=again, vocabulary=statistics.fill(vocabulary))
 
