@@ -8,7 +8,8 @@ from bowcli.arrays.segments import Array, largest, largest_in_each, offsets, own
 from bowcli.arrays.strings import STEP
 from bowcli.model import Cells, Picked, Rows, Sparse, Table, Vocabulary
 
-SCREEN_ROWS, SCREEN_COLUMNS = 20, 30
+SCREEN_ROWS, SCREEN_COLUMNS = 20, 30  # of a matrix or a vocabulary
+TABLE_ROWS = 100  # of any other table on a screen
 MIN_DFS = (2, 5, 10, 100)
 
 

@@ -10,10 +10,10 @@ from rich.text import Text
 from bowcli.arrays.strings import Strings
 from bowcli.cli.safety import printable
 from bowcli.formats.tables import joined
+from bowcli.inspection import TABLE_ROWS
 from bowcli.model import Cells, Lists, Picked, Table
 from bowcli.report import counted
 
-MOST_ROWS = 100
 LONGEST_CELL = 1000
 GAP = 2
 NARROWEST_TEXT = 14
@@ -27,9 +27,9 @@ def render(table: Table, width: int) -> list[RenderableType]:
     columns: list[list[str]] = [[] for _ in header]
     is_number, rows = [False] * len(header), 0
     for block in table.blocks:
-        if rows < MOST_ROWS:
+        if rows < TABLE_ROWS:
             for column, cells in zip(columns, block, strict=True):
-                column += _texts(cells, MOST_ROWS - rows)
+                column += _texts(cells, TABLE_ROWS - rows)
         is_number = [isinstance(cells, np.ndarray) and cells.dtype != object for cells in block]
         rows += len(block[0].places if isinstance(block[0], Picked) else block[0])  # type: ignore[arg-type]
     natural = [

@@ -7,6 +7,7 @@ from bowcli.arrays.strings import STEP, Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.corpus.inputs import Inputs
 from bowcli.errors import UsageError
+from bowcli.inspection import TABLE_ROWS
 from bowcli.model import (
     Batch,
     Cells,
@@ -67,7 +68,7 @@ def run(job: Job) -> None:
         delivery.matrix(_as_matrix(compared, search, found))
         return
     pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
-    delivery.table(_as_table(compared, "neighbour", pairs, options.explain or delivery.is_screen))
+    delivery.table(_as_table(job, delivery, compared, "neighbour", pairs))
 
 
 def _search(options: Similarity, measure: Measure) -> Search:
@@ -120,18 +121,26 @@ def _neighbours(job: Job, compared: Comparison, search: Search) -> Iterator[Neig
             )
 
 
-def _as_table(compared: Comparison, other: str, pairs: Iterator[Pairs], explains: bool) -> Table:
+def _as_table(
+    job: Job, delivery: Delivery, compared: Comparison, other: str, pairs: Iterator[Pairs]
+) -> Table:
+    """A screen always has the shared terms, for the rows that it shows."""
     corpus, queries = compared.corpus.rows, compared.queries.rows
+    explains = job.settings[Similarity].explain or delivery.is_screen
     explainer = Explainer(corpus, queries) if explains else None
 
-    def cells(block: Pairs) -> Sequence[Cells]:
-        shown: list[Cells] = [Picked(queries.ids, block[0]), Picked(corpus.ids, block[1]), block[2]]
-        if explainer:
-            columns, sizes = explainer.columns(*block[:2])
-            shown.append(Lists(compared.vocabulary.names(columns), sizes, ", "))
-        return shown
+    def blocks() -> Iterator[Sequence[Cells]]:
+        done = 0
+        for own, theirs, scores in pairs:
+            cells: list[Cells] = [Picked(queries.ids, own), Picked(corpus.ids, theirs), scores]
+            if explainer:
+                shown = max(TABLE_ROWS - done, 0) if delivery.is_screen else None
+                columns, sizes = explainer.columns(own[:shown], theirs[:shown])
+                cells.append(Lists(compared.vocabulary.names(columns), sizes, ", "))
+            done += len(scores)
+            yield cells
 
-    return Table(("document", other, "score", *["terms"] * explains), map(cells, pairs))
+    return Table(("document", other, "score", *["terms"] * explains), blocks())
 
 
 def _as_matrix(compared: Comparison, search: Search, found: Iterator[Neighbours]) -> Matrix:
@@ -167,7 +176,7 @@ def _group(
     if options.groups:
         blocks = (repeats[step] for step in steps(len(repeats), STEP))
         pairs = ((block, matches[block], scores[block]) for block in blocks)
-        delivery.table(_as_table(compared, "kept", pairs, options.explain or delivery.is_screen))
+        delivery.table(_as_table(job, delivery, compared, "kept", pairs))
     elif delivery.is_screen:
         delivery.table(Table(("document",), [[Picked(rows.ids, kept)]]))
     else:
