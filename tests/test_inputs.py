@@ -318,3 +318,8 @@ def test_a_text_field_that_nothing_has_is_reported():
 def test_json_lines_saved_as_json_can_skip_a_bad_first_line():
     path = write("a.json", '{"text":"a\n{"text":"b"}\n')
     assert terms("tokens", path, "--on-error", "skip") == [["b"]]
+
+
+def test_any_name_can_be_a_field():
+    name = 'say "é"\\'
+    assert terms("tokens", jsonl("a.jsonl", [{name: "a"}]), "--text-field", name) == [["a"]]

@@ -63,7 +63,8 @@ class KeyTable:
 
     def _differ(self, ids: Array, keys: Array) -> Array:
         unequal = self._keys.take(ids, axis=0, mode="wrap") != keys
-        return unequal.view(f"u{keys.shape[1]}")[:, 0] != 0  # type: ignore[no-any-return]
+        rows: Array = unequal.view(f"u{keys.shape[1]}")[:, 0] != 0
+        return rows
 
     def _claim(self, slots: Array, keys: Array) -> None:
         """Gives each empty slot to one of the keys that want it."""

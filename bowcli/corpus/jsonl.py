@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, TypedDict
+from operator import attrgetter
+from typing import Any
 
 import msgspec
 
 from bowcli.corpus.blocks import Lines, blocks, line_pieces
 from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.records import Record, Records, add_records, wanted_keys
+from bowcli.corpus.records import ABSENT, Record, Records, add_records, wanted_keys
 from bowcli.corpus.source import Source
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
@@ -25,34 +26,43 @@ def json_lines(source: Source, reading: Reading) -> Iterator[Piece]:
 
 @cache
 def _decoder(settings: Input) -> msgspec.json.Decoder[Any]:
-    """Builds only the fields that are wanted."""
-    fields = dict.fromkeys(wanted_keys(settings), Any)
-    return msgspec.json.Decoder(TypedDict("Wanted", fields, total=False))  # type: ignore[operator]
+    """Builds only the fields that are wanted, as attributes."""
+    names = {_attribute(key): key for key in wanted_keys(settings)}
+    fields = [(attribute, Any, ABSENT) for attribute in names]
+    return msgspec.json.Decoder(msgspec.defstruct("Wanted", fields, rename=names, gc=False))
+
+
+def _attribute(key: str) -> str:
+    return f"key_{key.encode().hex()}"
 
 
 def _parse(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
-    records = _decode_whole(data, reading)
-    if records is None or len(records) != piece.lines:
-        found = _decode_each(data, piece, reading, batch)
-    else:
-        lines = cache(data.splitlines)
-        numbers = range(piece.line, piece.line + piece.lines)
-        found = Records(piece.origin, records, numbers, lambda index: lines()[index])
+    found = _decode_whole(data, piece, reading) or _decode_each(data, piece, reading, batch)
     add_records(found, reading, batch)
 
 
-def _decode_whole(data: bytes, reading: Reading) -> list[Record] | None:
+def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None:
     if len(data) > reading.limit or not is_utf8(data):
         return None
     try:
-        return _decoder(reading.input).decode_lines(data)
-    except (msgspec.DecodeError, RecursionError):
+        records = _decoder(reading.input).decode_lines(data)
+    except (msgspec.DecodeError, RecursionError, ValueError):  # the last for a key with a quote
         return None
+    if len(records) != piece.lines:  # blank lines would shift the numbers
+        return None
+    lines, numbers = cache(data.splitlines), range(piece.line, piece.line + piece.lines)
+    return Records(
+        piece.origin,
+        records,
+        numbers,
+        lambda i: lines()[i],
+        lambda key: attrgetter(_attribute(key)),
+    )
 
 
 def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> Records:
     records, numbers, lines = [], [], []
-    decode, name = _decoder(reading.input).decode, piece.origin.name
+    decode, name = msgspec.json.Decoder(Record).decode, piece.origin.name
     for number, line in enumerate(data.split(b"\n"), piece.line):
         if len(line) > reading.limit:
             reading.reject_large(batch, f"{name}:{number}")
@@ -61,7 +71,7 @@ def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> R
         if not text or not (text := text.lstrip("\ufeff \t")):  # joined files keep their marks
             continue
         try:
-            record = decode(text)
+            record: Record | None = decode(text)
         except (msgspec.DecodeError, RecursionError):
             record = _decode_leniently(text, f"{name}:{number}", reading, batch)
         if record is not None:

@@ -17,14 +17,28 @@ ABSENT: Any = ...
 Record = dict[str, Any]
 
 
+def _from_dict(key: str) -> Callable[[Any], Any]:
+    return lambda record: record.get(key, ABSENT)
+
+
 class Records(Struct):
     origin: Origin
-    records: list[Record]  # they need hold only the `wanted_keys`
+    records: list[Any]  # they need hold only the `wanted_keys`
     numbers: Sequence[int]  # each one's line, or its place in a file that has no lines
     written: Callable[[int], bytes]  # a record as the file has it, or else as JSON
+    getter: Callable[[str], Callable[[Any], Any]] = _from_dict
 
     def place(self, index: int) -> str:
         return f"{self.origin.name}:{self.numbers[index]}"
+
+    def column(self, field: str) -> list[Any]:
+        """A key that is the whole field, dots and all, beats reaching inside."""
+        values = list(map(self.getter(field), self.records))
+        if "." not in field:
+            return values
+        first, *path = field.split(".")
+        pairs = zip(values, map(self.getter(first), self.records), strict=True)
+        return [_reach(outer, path) if whole is ABSENT else whole for whole, outer in pairs]
 
 
 def wanted_keys(settings: Input) -> list[str]:
@@ -50,20 +64,22 @@ def _plain(name: str) -> str:
 
 
 def add_records(found: Records, reading: Reading, batch: Batch) -> None:
-    settings, records = reading.input, found.records
-    columns = [_column(records, field) for field in settings.text_field]
-    texts, kept = columns[0], range(len(records))
-    if len(columns) > 1 or not _all_text(texts):
-        texts = [
-            _text(cells, found, i, reading, batch)
-            for i, cells in enumerate(zip(*columns, strict=True))
-        ]
-        kept = [index for index, text in enumerate(texts) if text is not None]  # type: ignore[assignment]
-        texts, records = [texts[i] for i in kept], [records[i] for i in kept]
-    ids, labels = _names(records, settings.id_field), _names(records, settings.label_field)
+    settings = reading.input
+    columns = list(map(found.column, settings.text_field))
+    ids, labels = (
+        _names(found.column(settings.id_field)),
+        _names(found.column(settings.label_field)),
+    )
     for field, column in zip(settings.text_field, columns, strict=True):
         batch.tally.fields.update([field] * any(cell is not ABSENT for cell in column))
     batch.tally.fields.update([settings.id_field] * any(ids), [settings.label_field] * any(labels))
+    texts = columns[0]
+    kept: Sequence[int] = range(len(texts))
+    if len(columns) > 1 or set(map(type, texts)) != {str}:
+        rows = enumerate(zip(*columns, strict=True))
+        texts = [_text(cells, found, index, reading, batch) for index, cells in rows]
+        kept = [index for index, text in enumerate(texts) if text is not None]
+        texts, ids, labels = ([values[i] for i in kept] for values in (texts, ids, labels))
     batch.texts += texts
     batch.ids += (
         ids if all(ids) else [id or found.place(i) for id, i in zip(ids, kept, strict=True)]
@@ -78,17 +94,6 @@ def missing_text(settings: Input, present: Sequence[str]) -> tuple[str, str]:
     wanted = " or ".join(f"'{field}'" for field in settings.text_field)
     listed = ", ".join(name[:40] for name in present[:20]) + ", ..." * (len(present) > 20)
     return f"no field {wanted}; the fields are: {listed or 'none'}", "Name one with --text-field"
-
-
-def _all_text(values: list[Any]) -> bool:
-    return set(map(type, values)) <= {str}
-
-
-def _column(records: list[Record], field: str) -> list[Any]:
-    if "." not in field:
-        return [record.get(field, ABSENT) for record in records]
-    path = field.split(".")
-    return [record[field] if field in record else _reach(record, path) for record in records]
 
 
 def _reach(value: Any, path: list[str]) -> Any:
@@ -126,8 +131,7 @@ def _text(
     return "\n".join(pieces)
 
 
-def _names(records: list[Record], field: str) -> list[Any]:
-    values = _column(records, field)
+def _names(values: list[Any]) -> list[Any]:
     kinds = set(map(type, values))
     if kinds == {type(ABSENT)}:
         return [None] * len(values)

@@ -1,13 +1,16 @@
 """How much of the machine this process may use, a container's limits included."""
 
+import ctypes
 import math
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 CGROUPS = Path("/sys/fs/cgroup")
+M_ARENA_MAX = -8
 MEMORY = Path("/proc/meminfo")
 MEMBERSHIP = Path("/proc/self/cgroup")
 # For versions 2 and 1: the controller, the limit, the usage, and the part of it that is cache.
@@ -47,6 +50,8 @@ def keep_freed_memory(size: int) -> None:
     Once glibc has freed a block this large, it serves smaller ones from its heap and keeps twice
     as much. NumPy asks for huge pages for the next two blocks, and the heap keeps those too.
     """
+    with suppress(AttributeError, OSError, TypeError):  # not glibc
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # so that threads use that heap too
     np.empty(size, np.uint8)
     blocks = [np.empty(size * 9 // 10, np.uint8) for _ in range(2)]
     blocks.clear()

@@ -30,6 +30,7 @@ def run(job: Job) -> None:
     for first, second in combinations(("keywords", "by_label", "doc", "term", "plot"), 2):
         if (first, second) != ("keywords", "by_label"):
             job.settings.keep_one(first, second)
+    job.settings.keep_one("plot", "output", why="the picture is the output")
     options = job.settings[Show]
     wants_keywords = bool(options.keywords or options.by_label)
     if options.plot:
