@@ -91,7 +91,7 @@ def _kept_columns(recipe: Recipe, statistics: Statistics) -> Array:
 
 
 def cross_validate(
-    recipe: Recipe, rows: Rows, classes: Array, folds: int, progress: Callable[[int], None]
+    recipe: Recipe, rows: Rows, classes: Array, folds: int, progress: Callable[[int, int], None]
 ) -> Array:
     """Each row's class as predicted by the classifier that did not see it."""
     from sklearn.model_selection import StratifiedKFold
@@ -99,7 +99,7 @@ def cross_validate(
     predicted = np.empty_like(classes)
     splits = StratifiedKFold(folds, shuffle=True, random_state=SEED).split(classes, classes)
     for done, (training, held_out) in enumerate(splits):
-        progress(done)
+        progress(done, folds)
         classifier = Classifier(recipe, rows.take(training), classes[training])
         predicted[held_out] = classifier.predict(rows.take(held_out))[0]
     return predicted

@@ -320,6 +320,15 @@ def test_json_lines_saved_as_json_can_skip_a_bad_first_line():
     assert terms("tokens", path, "--on-error", "skip") == [["b"]]
 
 
+def test_json_may_nest_500_levels():
+    deep = '{"text":"a","x":' + "[" * 500 + "]" * 500 + "}"
+    assert (
+        terms("tokens", write("a.jsonl", deep))
+        == terms("tokens", write("a.json", f"[{deep}]"))
+        == [["a"]]
+    )
+
+
 def test_any_name_can_be_a_field():
     name = 'say "é"\\'
     assert terms("tokens", jsonl("a.jsonl", [{name: "a"}]), "--text-field", name) == [["a"]]

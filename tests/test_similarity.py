@@ -261,3 +261,9 @@ def test_unique_never_mixes_formats():
 def test_documents_that_share_nothing():
     result = run("similarity", "--metric", "euclidean", "--no-header", "-q", stdin="a\nb\n")
     assert (result.out.count("1.4142135"), result.err) == (2, "")
+
+
+def test_compiling_works_where_no_cache_can_be_written():
+    path = jsonl("in.jsonl", corpus(1, 600))
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    assert run("similarity", path, env=nowhere).stdout == run("similarity", path).stdout

@@ -19,8 +19,7 @@ PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is wor
 
 class Source:
     def __init__(self, origin: Origin, reading: Reading) -> None:
-        self.origin, self._encoding = origin, reading.input.encoding
-        self._chunk_size = reading.batch_bytes
+        self.origin, self._reading, self._encoding = origin, reading, reading.input.encoding
         self.is_paused = False  # whether the last chunk was cut short by a silent pipe
         self.header = b""  # of a table, once its reader has found it
         is_stdin = origin.path == "-"
@@ -32,7 +31,7 @@ class Source:
         self.is_compressed = self._plain is not self._file
         if origin.size is None:
             _widen_pipe(self._file.fileno())
-        self.head = self._read(max(self._chunk_size, HEAD))
+        self.head = self._read(max(self._reading.batch_bytes, HEAD))
         self._is_utf8 = self._encoding == "utf-8" and not self.head.startswith(MARKS)
         # Whether `text` has so far given the file's own bytes, which others can then read there.
         self.is_verbatim = self._is_utf8 and origin.size is not None and not self.is_compressed
@@ -42,7 +41,7 @@ class Source:
         self._file.close()
 
     def chunks(self) -> Iterator[bytes]:
-        return chain([self.head], iter(lambda: self._read(self._chunk_size), b""))
+        return chain([self.head], iter(lambda: self._read(self._reading.batch_bytes), b""))
 
     def text_head(self) -> bytes:
         return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head[:HEAD]])))

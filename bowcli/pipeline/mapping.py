@@ -12,7 +12,7 @@ from bowcli.errors import DataError
 from bowcli.pipeline.budget import Plan
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.repeats import Repeats
-from bowcli.pipeline.tasks import Result, Work, tasks_of
+from bowcli.pipeline.tasks import SMALLEST_TASK, Result, Work, tasks_of
 from bowcli.report import PASSED_OVER, Event, Tally
 from bowcli.settings.options import flag
 from bowcli.settings.shared import Run
@@ -54,7 +54,8 @@ def _results(
         if task.is_full and plan.workers > 1:
             from bowcli.pipeline.pool import in_workers
 
-            yield from in_workers(job, work, plan, chain([task], tasks))
+            most = inputs.size // SMALLEST_TASK + 1 if inputs.size else plan.workers
+            yield from in_workers(job, work, plan, min(plan.workers, most), chain([task], tasks))
             return
         yield work.run(task, shelf())
 

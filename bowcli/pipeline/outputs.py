@@ -54,7 +54,7 @@ class Delivery:
         self._job, self._settings = job, job.settings[Output]
         self.format = self._choose_format(shape)
         path = self._settings.output or "-"
-        if self._settings.depfile and is_stream(path) and "plot" not in job.settings.given:
+        if self._settings.depfile and is_stream(path):
             raise UsageError("--depfile needs a file to be the target.\nName one with -o.")
         self._main = job.staging.add(path)
         beside = self._name_beside() if has_terms else None

@@ -25,13 +25,15 @@ T = TypeVar("T")
 _work: Work  # in a worker
 
 
-def in_workers(job: Job, work: Work, plan: Plan, tasks: Iterator[Task]) -> Iterator[Result]:
+def in_workers(
+    job: Job, work: Work, plan: Plan, workers: int, tasks: Iterator[Task]
+) -> Iterator[Result]:
     # Forking spares each worker the imports, a third of the time of a middling run.
     method = multiprocessing.get_start_method(allow_none=True)
     context = multiprocessing.get_context(
         method or ("fork" if sys.platform == "linux" else "spawn")
     )
-    pool = ProcessPoolExecutor(plan.workers, context, _start_worker, (work,))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (work,))
     job.cleanup.callback(_stop_workers, pool)
     running: list[Future[Result]] = []
 
@@ -50,13 +52,13 @@ def in_workers(job: Job, work: Work, plan: Plan, tasks: Iterator[Task]) -> Itera
 
     try:
         pool.submit(int)  # forks now, before there is another thread
-        yield from (future.result() for future in submitted(submit, tasks, plan.workers))
+        yield from (future.result() for future in submitted(submit, tasks, workers))
     except BrokenProcessPool as error:
         raise DataError(
             "A worker process was killed, perhaps for lack of memory.\n"
             "Set a lower --memory, or fewer --jobs."
         ) from error
-    job.cleanup.callback(in_background(pool.shutdown, plan.workers))
+    job.cleanup.callback(in_background(pool.shutdown, workers))
 
 
 def submitted(submit: Callable[[Task], T], tasks: Iterator[Task], ahead: int) -> Iterator[T]:

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -41,31 +42,27 @@ def run(job: Job) -> None:
     classifier = Classifier(recipe, training.as_rows(), classes)
     if other is None:
         job.report.facts["judged by"] = f"{options.folds}-fold stratified cross-validation"
-        truth, predicted = (
-            classes,
-            cross_validate(
-                recipe,
-                training.as_rows(),
-                classes,
-                options.folds,
-                lambda done: job.progress("Validating", done, options.folds),
-            ),
-        )
-    else:
-        unseen = _other_counts(job, other, matrix.vocabulary, source.name, is_binary)
-        predicted, scores = classifier.predict(unseen.as_rows())
-        if options.predict:
-            block = unseen.ids, Picked(names, predicted), scores
-            delivery.table(Table(("document", "label", "score"), [block]))
-            return
-        _require_labels(unseen, other.name)
-        if novel := sorted(set(filter(None, unseen.labels)) - set(names)):
-            job.report.notes.append(f"Labels that training never had: {', '.join(novel[:10])}")
-        names, job.report.facts["judged by"] = names + novel, f"the documents of {other.name}"
-        truth = _numbered(unseen, names)
-    table = confusion(truth, predicted, len(names))
-    baseline = float(np.mean(truth == np.bincount(classes).argmax()))
-    delivery.table(*_report(table, baseline, names, classifier, matrix.vocabulary))
+        progress = partial(job.progress, "Validating")
+        predicted = cross_validate(recipe, training.as_rows(), classes, options.folds, progress)
+        delivery.table(*_report(classes, predicted, classes, names, classifier, matrix.vocabulary))
+        return
+    unseen = _other_counts(job, other, matrix.vocabulary, source.name, is_binary)
+    predicted, scores = classifier.predict(unseen.as_rows())
+    if options.predict:
+        block = unseen.ids, Picked(names, predicted), scores
+        delivery.table(Table(("document", "label", "score"), [block]))
+        return
+    job.report.facts["judged by"] = f"the documents of {other.name}"
+    names = names + _novel_labels(job, unseen, other.name, names)
+    truth = _numbered(unseen, names)
+    delivery.table(*_report(truth, predicted, classes, names, classifier, matrix.vocabulary))
+
+
+def _novel_labels(job: Job, rows: Sparse, name: str, known: list[str]) -> list[str]:
+    _require_labels(rows, name)
+    if novel := sorted(set(filter(None, rows.labels)) - set(known)):
+        job.report.notes.append(f"Labels that training never had: {', '.join(novel[:10])}")
+    return novel
 
 
 def _training_counts(job: Job, source: Source, options: Classify) -> tuple[Matrix, Pruning]:
@@ -124,16 +121,21 @@ def _numbered(rows: Sparse, names: list[str]) -> Array:
 
 
 def _report(
-    table: Array, baseline: float, names: list[str], classifier: Classifier, vocabulary: Vocabulary
+    truth: Array,
+    predicted: Array,
+    trained: Array,
+    names: list[str],
+    classifier: Classifier,
+    vocabulary: Vocabulary,
 ) -> list[Table]:
     """The table for files and pipes, and then those for the screen."""
-    total = int(table.sum())
+    table, total = confusion(truth, predicted, len(names)), len(truth)
     headline: dict[str, float] = {
         "documents": total,
         "classes": len(names),
         "accuracy": float(table.trace() / total),
         "macro_f1": macro_f1(table),
-        "baseline": baseline,
+        "baseline": float(np.mean(truth == np.bincount(trained).argmax())),
     }
     cells = zip(*np.nonzero(table), strict=True)
     details = {f"confusion:{names[a]}:{names[b]}": int(table[a, b]) for a, b in cells}

@@ -7,14 +7,14 @@ from bowcli.arrays.segments import Array, largest, owners
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.tables import MISSING
 from bowcli.counting.columns import FixedColumns
-from bowcli.errors import DataError, require_extra, suggestion
-from bowcli.formats import plots
+from bowcli.errors import DataError, suggestion
 from bowcli.model import Cells, Matrix, Picked, Sparse, Table, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.counts import with_statistics
 from bowcli.pipeline.job import Job
-from bowcli.pipeline.outputs import Delivery, format_by_name
+from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.overview import matrix_overview, vocabulary_overview
+from bowcli.pipeline.pictures import plot
 from bowcli.pipeline.queries import second_matrix
 from bowcli.pipeline.saved import matrix_of, wrong_kind
 from bowcli.pipeline.sources import open_any
@@ -23,7 +23,6 @@ from bowcli.settings.commands import Show
 from bowcli.weighting import RAW, Weigher, default_weighting, formula, idf_of
 
 TOP_DOCUMENTS = KEYWORDS = 10
-HEAT_MAP = 60  # rows and columns
 
 
 def run(job: Job) -> None:
@@ -34,7 +33,7 @@ def run(job: Job) -> None:
     options = job.settings[Show]
     wants_keywords = bool(options.keywords or options.by_label)
     if options.plot:
-        _plot(job, options.plot)
+        plot(job, options.plot)
         return
     delivery, source = Delivery(job, "table"), open_any(job)
     if isinstance(source, Vocabulary):
@@ -151,39 +150,3 @@ def _find_term(job: Job, vocabulary: Vocabulary, text: str) -> tuple[str, int]:
             return term, column
     frequent = vocabulary.terms[largest(vocabulary.count, 20_000)].tolist()
     raise DataError(f"'{text}' is not among the terms.{suggestion(text, frequent)}")
-
-
-def _plot(job: Job, path: str) -> None:
-    format = format_by_name(path, plots.FORMATS, "--plot")
-    require_extra("plot", "matplotlib", "--plot")
-    picture = job.staging.add(path)
-    source = open_any(job)
-    if isinstance(source, Vocabulary):
-        draw = plots.frequencies(source)
-    else:
-        draw = _matrix_drawing(job, matrix_of(job, source))
-    with picture.writing() as file:
-        if not plots.save(draw, file, format):
-            job.report.notes.append(
-                "The font lacks some characters; an .svg uses the viewer's fonts."
-            )
-
-
-def _matrix_drawing(job: Job, matrix: Matrix) -> plots.Drawing:
-    matrix = matrix if matrix.search else with_statistics(job, matrix)
-    rows, vocabulary = Sparse.of(matrix.blocks), matrix.vocabulary
-    if matrix.search is None and (len(rows.ids) > HEAT_MAP or not len(rows.values)):
-        job.report.notes.append(f"A heat map takes up to {HEAT_MAP} rows, so this shows the terms.")
-        return plots.frequencies(vocabulary)
-    if matrix.search is None:
-        names, dense = inspection.grid(rows, vocabulary, HEAT_MAP, HEAT_MAP)
-        return plots.heat_map(dense, rows.ids, names, matrix.kind)
-    height, width = min(len(rows.ids), HEAT_MAP), min(vocabulary.width, HEAT_MAP)
-    if (height, width) != (len(rows.ids), vocabulary.width):
-        job.report.notes.append(f"The picture has only the first {HEAT_MAP} documents.")
-    dense, places = np.full((height, width), np.nan), owners(rows.sizes)
-    shown = (places < height) & (rows.columns < width)
-    dense[places[shown], rows.columns[shown]] = rows.values[shown]
-    return plots.heat_map(
-        dense, rows.ids[:height], vocabulary.terms[:width].tolist(), matrix.search.metric
-    )

@@ -186,7 +186,10 @@ def _group(
 def _records(job: Job, source: Source, rows: Sparse, kept: Array) -> Iterator[bytes]:
     output = job.settings[Output]
     if isinstance(source, Inputs):
-        yield source.common_header(output.output or "") * output.header
+        yield (
+            source.common_header(f"*.{output.format}" if output.format else output.output or "")
+            * output.header
+        )
     records = rows.records or [id.encode() for id in rows.ids]  # a matrix has only ids
     end = b"\0" if job.settings.given.get("null") else b"\n"
     for step in steps(len(kept), STEP):
