@@ -13,6 +13,7 @@ LEAST_SHARE = 60 * MB  # a further worker must have this to work with
 THREAD = 40 * MB  # a block of rows on its way out
 LARGEST_BATCH = MB  # a batch's arrays then stay in cache
 LARGEST_TASK = 64 * MB
+LARGEST_STREAMED_TASK = 12 * MB  # so that its rows come out sooner
 LARGEST_PARCEL = 12 * MB  # of a task that carries its bytes, as from a pipe
 LARGEST_ROOM = 1024 * MB
 

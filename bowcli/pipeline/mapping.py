@@ -9,7 +9,7 @@ from bowcli.corpus.inputs import Inputs
 from bowcli.counting.engine import Engine
 from bowcli.counting.parts import Part
 from bowcli.errors import DataError
-from bowcli.pipeline.budget import Plan
+from bowcli.pipeline.budget import LARGEST_STREAMED_TASK, MB, Plan
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.repeats import Repeats
 from bowcli.pipeline.tasks import SMALLEST_TASK, Result, Work, tasks_of
@@ -22,6 +22,9 @@ def parts_of(
     job: Job, inputs: Inputs, engine: Engine, plan: Plan, tally: Tally, *, is_streamed: bool
 ) -> Iterator[Part]:
     """The corpus's parts in order. A streamed part is gone once the next is asked for."""
+    if is_streamed:  # rows are shelved while the workers still hold their memory
+        plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
+        job.shelf = Shelf(min(job.budget.shelf, MB), job.new_path)
     repeats, done = Repeats(tally, job.budget.free), 0
     job.progress("Counting", 0, inputs.size)
     for result in _results(job, inputs, Work(engine, inputs.reading), plan, is_streamed):
