@@ -173,3 +173,12 @@ class StringIndex:
     def find(self, strings: Strings) -> Array:
         """Each string's place in the list, or MISSING."""
         return self._places[self._table.ids(strings, add=False)]
+
+
+def locate(few: Strings, many: Strings) -> Array:
+    """Each of `few`'s place among `many`, or MISSING. For one search, indexing `few` is cheaper."""
+    table = StringTable()
+    ids = table.ids(few)
+    places = np.full(table.size + 1, MISSING, np.int32)  # the last is for MISSING
+    places[table.ids(many, add=False)] = np.arange(len(many))
+    return places[ids]

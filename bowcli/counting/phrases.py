@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bowcli.arrays.ordering import distinct
 from bowcli.arrays.segments import Array, offsets, spread
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, KeyTable
+from bowcli.arrays.tables import MISSING, KeyTable, locate
 from bowcli.counting.streams import Stream
 
 
@@ -19,7 +18,7 @@ class PhraseFinder:
         if not phrases:
             return
         sizes = np.array([phrase.count(" ") + 1 for phrase in phrases])
-        firsts, ids = offsets(sizes)[:-1], _find(Strings.of(" ".join(phrases).split(" ")), words)
+        firsts, ids = offsets(sizes)[:-1], locate(Strings.of(" ".join(phrases).split(" ")), words)
         possible = np.flatnonzero(np.minimum.reduceat(ids, firsts) != MISSING)
         self._is_opener = np.zeros(len(words), bool)
         self._is_opener[ids[firsts[possible]]] = True
@@ -64,14 +63,6 @@ class PhraseFinder:
             alive, nodes = alive[goes_on], nodes[goes_on]
         matched = np.flatnonzero(sizes)
         return starts[matched], sizes[matched], phrases[matched]
-
-
-def _find(wanted: Strings, words: Strings) -> Array:
-    """Each wanted string's place among the sorted words, or MISSING."""
-    both, places = distinct(Strings.concatenate([words, wanted]), presorted=True)
-    place_in_words = np.full(len(both), MISSING)
-    place_in_words[places[: len(words)]] = np.arange(len(words))
-    return place_in_words[places[len(words) :]]
 
 
 def _without_overlaps(starts: Array, stops: Array) -> Array:

@@ -16,7 +16,7 @@ from bowcli.analysis.rules import rule_for
 from bowcli.errors import UsageError, suggestion
 from bowcli.formats.staging import is_stream
 from bowcli.pipeline.job import Job
-from bowcli.settings.options import options_of, spelled
+from bowcli.settings.options import flag, options_of, spelled
 from bowcli.settings.shared import Analysis
 from bowcli.settings.values import Word, text
 
@@ -59,7 +59,7 @@ def describe_option(analysis: Analysis, name: str) -> str:
     value = getattr(analysis, name)
     if name in ("stop_words", "phrases"):
         return f"{len(value):,} {name.replace('_', ' ')}"
-    return f"no --{name.replace('_', '-')}" if value is None else spelled(name, value)
+    return f"no {flag(name)}" if value is None else spelled(name, value)
 
 
 def describe_analysis(analysis: Analysis) -> str:

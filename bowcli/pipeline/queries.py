@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, StringIndex
+from bowcli.arrays.tables import MISSING, locate
 from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.engine import Engine
 from bowcli.formats.npz_reader import MatrixFile
@@ -41,11 +40,10 @@ def in_corpus_columns(matrix: Matrix, corpus: Vocabulary, ever_had: Strings | No
     if corpus.hashing:
         placement = FixedColumns(terms, corpus.hashing).place(terms)
     else:
-        index = StringIndex(terms)  # the corpus's is larger, and would be used only once
-        columns = _places(index, len(terms), corpus.terms)
+        columns = locate(terms, corpus.terms)
         novel = np.zeros(0, np.int64)
         if ever_had is not None:
-            known = columns if ever_had is corpus.terms else _places(index, len(terms), ever_had)
+            known = columns if ever_had is corpus.terms else locate(terms, ever_had)
             novel = np.flatnonzero((known == MISSING) & (columns == MISSING))
         columns[novel] = corpus.width + np.arange(len(novel))
         placement = Placement(columns, corpus.width + len(novel))
@@ -55,10 +53,3 @@ def in_corpus_columns(matrix: Matrix, corpus: Vocabulary, ever_had: Strings | No
             document_frequency=np.pad(corpus.document_frequency, (0, len(novel))),
         )
     return replace(matrix, blocks=matrix.blocks.map(placement.move), vocabulary=corpus)
-
-
-def _places(index: StringIndex, size: int, terms: Strings) -> Array:
-    """The place among `terms` of each of the index's own strings."""
-    places = np.full(size + 1, MISSING, np.int32)  # the last takes the terms that it lacks
-    places[index.find(terms)] = np.arange(len(terms))
-    return places[:-1]
