@@ -3,6 +3,7 @@
 import random
 import unicodedata
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import oracle
@@ -10,6 +11,7 @@ import pytest
 import regex
 from support import jsonl, terms, zipf_texts
 
+from bowcli.analysis.characters import code_points, kinds_of
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.strings import Strings
 from bowcli.counting import merge
@@ -127,3 +129,19 @@ def test_parts_without_a_term(analyzer):
     found, rows, _ = count(["", " ", "a", ""], Analysis(analyzer=analyzer), 1, 1)
     assert [row.get("a") for row in found] == [None, None, 1, None]
     assert np.count_nonzero(rows.lengths) == 1
+
+
+def test_threads_that_meet_new_characters_together_agree_with_one_thread(monkeypatch):
+    """The second thread counts while the first is in the middle of learning the characters."""
+    monkeypatch.setattr(kinds_of, "_known", np.zeros_like(kinds_of._known))
+    texts, findall, meanwhile = ["привет мир किताब"], regex.findall, []
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(regex, "findall", findall)
+        with ThreadPoolExecutor(1) as pool:
+            meanwhile.append(pool.submit(count, texts, Analysis(), 1, 1 << 30).result()[0])
+        return findall(*arguments)
+
+    monkeypatch.setattr(regex, "findall", interrupted)
+    kinds_of(code_points(texts[0]))
+    assert meanwhile == [[{"привет": 1, "мир": 1, "किताब": 1}]]

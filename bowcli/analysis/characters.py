@@ -35,11 +35,11 @@ class Classifier:
     def _learn(self, points: Array) -> None:
         import regex
 
-        characters = spell(points)
-        self._known[points] = self._otherwise
+        characters, found = spell(points), np.full(len(points), self._otherwise, np.uint8)
         for kind, members in reversed(list(self._classes.items())):
             matches = regex.findall(members, characters, regex.V1)
-            self._known[code_points("".join(matches))] = kind
+            found[np.searchsorted(points, code_points("".join(matches)))] = kind
+        self._known[points] = found  # only now, since other threads read it without a lock
 
 
 class Kind(IntEnum):
