@@ -332,3 +332,19 @@ def test_json_may_nest_500_levels():
 def test_any_name_can_be_a_field():
     name = 'say "é"\\'
     assert terms("tokens", jsonl("a.jsonl", [{name: "a"}]), "--text-field", name) == [["a"]]
+
+
+@pytest.mark.parametrize("packing", [".gz", ".bz2", ".xz", ".zst"])
+def test_every_byte_of_joined_compressed_streams_is_read_or_an_error(packing):
+    one, two, three = (PACKERS[packing](word + b"\n") for word in (b"a", b"b", b"c"))
+    padding = b"" if packing == ".zst" else b"\0" * 4  # zstd allows none
+    joined = one + padding + two + three + padding
+    assert terms("tokens", stdin=joined) == [["a"], ["b"], ["c"]]
+    for damaged in (b"?" + two[1:], two[:8] + b"???" + two[11:-5], b"plain text\n"):
+        assert "truncated or damaged" in error("vocab", stdin=one + damaged + three)
+    assert "truncated or damaged" in error("vocab", stdin=one + b"plain text\n")
+
+
+def test_joined_matrices_are_not_taken_for_the_last_one():
+    joined = b"".join(run("vectorize", "-o", "-", stdin=text).stdout for text in "ab")
+    assert "as if files were joined" in error("tfidf", stdin=joined)

@@ -4,16 +4,15 @@ import os
 import select
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from io import BufferedReader
 from itertools import chain
 from typing import IO
 
+from bowcli.corpus.compression import decompress
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.errors import DataError
 from bowcli.formats.signatures import HEAD
 from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
 
-COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd")
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
 
 
@@ -25,7 +24,7 @@ class Source:
         is_stdin = origin.path == "-"
         try:
             self._file = open(0 if is_stdin else origin.path, "rb", closefd=not is_stdin)  # noqa: SIM115
-            self._plain = _decompressed(self._file)
+            self._plain = decompress(self._file)
         except OSError as error:
             raise unreadable(origin.path, error) from error
         self.is_compressed = self._plain is not self._file
@@ -95,14 +94,6 @@ class Source:
                 self.is_paused = True
                 break
         return b"".join(pieces)
-
-
-def _decompressed(file: BufferedReader) -> IO[bytes]:
-    if not file.peek(4).startswith(COMPRESSED):
-        return file
-    from xopen import xopen  # its import would add a tenth to a small run
-
-    return xopen(file, "rb", threads=0)
 
 
 def _stays_silent(pipe: IO[bytes]) -> bool:

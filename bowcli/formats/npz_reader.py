@@ -79,6 +79,11 @@ class MatrixFile:
         members = self._archive.namelist()
         if not members:
             raise ValueError("the run that wrote it did not finish")
+        if min(member.header_offset for member in self._archive.infolist()) > 0:
+            raise DataError(
+                f"{self.name}: other data comes before the matrix, as if files were joined.\n"
+                "Give one matrix, or join count matrices with bowcli merge."
+            )
         content = self._json("bowcli.json", dict) if "bowcli.json" in members else {}
         if content.get("format") != FORMAT:
             raise DataError(

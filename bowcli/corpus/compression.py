@@ -1,0 +1,64 @@
+"""Unpacks gzip, bzip2, xz and zstd. Every byte of the input is either read or an error."""
+
+from collections.abc import Callable
+from io import BufferedReader, RawIOBase
+from typing import IO, Any
+
+SIGNATURES = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zX": "xz", b"\x28\xb5\x2f\xfd": "zst"}
+READ_BYTES = 1 << 16
+
+
+def decompress(file: BufferedReader) -> IO[bytes]:
+    """The file's content, which is the file itself unless its first bytes show compression."""
+    head = file.peek(4)
+    format = next((name for start, name in SIGNATURES.items() if head.startswith(start)), None)
+    # Each import would add up to a tenth to a small run.
+    if format == "bz2":
+        from bz2 import BZ2Decompressor
+
+        return BufferedReader(_JoinedStreams(file, BZ2Decompressor))
+    if format == "xz":
+        from lzma import FORMAT_XZ, LZMADecompressor
+
+        return BufferedReader(_JoinedStreams(file, lambda: LZMADecompressor(FORMAT_XZ)))
+    if format is None:
+        return file
+    from xopen import xopen
+
+    return xopen(file, "rb", threads=0)
+
+
+class _JoinedStreams(RawIOBase):
+    """`bz2.open` and `lzma.open` take padding or a damaged later stream for the end of the file."""
+
+    def __init__(self, file: BufferedReader, new_decompressor: Callable[[], Any]) -> None:
+        self._file, self._new_decompressor = file, new_decompressor
+        self._decompressor = new_decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while (packed := self._next_input()) is not None:
+            if plain := self._decompressor.decompress(packed, len(buffer)):
+                buffer[: len(plain)] = plain
+                return len(plain)
+        return 0
+
+    def _next_input(self) -> bytes | None:
+        """None at the end of the last stream."""
+        if self._decompressor.eof:
+            return self._start_next_stream()
+        if not self._decompressor.needs_input:
+            return b""
+        if packed := self._file.read1(READ_BYTES):
+            return packed
+        raise EOFError("it ends in the middle of a stream")
+
+    def _start_next_stream(self) -> bytes | None:
+        packed: bytes = self._decompressor.unused_data
+        while not (packed := packed.lstrip(b"\0")):  # zeros may pad a stream
+            if not (packed := self._file.read1(READ_BYTES)):
+                return None
+        self._decompressor = self._new_decompressor()
+        return packed
