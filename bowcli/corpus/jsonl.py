@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from bowcli.corpus.blocks import Lines, blocks, line_pieces
 from bowcli.corpus.reading import Piece, Reading
@@ -48,7 +49,7 @@ def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None
         records = _decoder(reading.input).decode_lines(data)
     except (msgspec.DecodeError, RecursionError, ValueError):  # the last for a key with a quote
         return None
-    if len(records) != piece.lines:  # blank lines would shift the numbers
+    if len(records) != piece.lines or not _has_objects_on_every_line(data):
         return None
     lines, numbers = cache(data.splitlines), range(piece.line, piece.line + piece.lines)
     return Records(
@@ -58,6 +59,13 @@ def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None
         lambda i: lines()[i],
         lambda key: attrgetter(_attribute(key)),
     )
+
+
+def _has_objects_on_every_line(data: bytes) -> bool:
+    """In valid JSON, a line break between } and { can only lie between two whole records."""
+    text = np.frombuffer(data, np.uint8)
+    breaks = np.flatnonzero(text[:-1] == ord("\n"))
+    return bool(np.all((text[breaks - 1] == ord("}")) & (text[breaks + 1] == ord("{"))))
 
 
 def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> Records:
