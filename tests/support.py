@@ -39,6 +39,11 @@ def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
     return result
 
 
+def after(prelude):
+    """The command, in a process that has first run some Python."""
+    return [sys.executable, "-c", f"{prelude}\nfrom bowcli.cli.main import main\nmain()"]
+
+
 def error(*arguments, status=1, **options):
     return run(*arguments, status=status, **options).err
 

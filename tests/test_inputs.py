@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import xopen
-from support import error, jsonl, records, run, shell, terms, write, zipf_texts
+from support import after, error, jsonl, records, run, shell, terms, write, zipf_texts
 
 RECORDS = [
     {"id": "1", "label": "pos", "text": 'Café, "très" bon;\nreally'},
@@ -310,6 +310,37 @@ def test_a_users_file_that_resembles_an_output_is_read():
     assert terms("tokens", "c") == [["pay"], ["real"]]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "field"),
+    [
+        ("a.jsonl", '{"document":"great food","label":"pos"}\n', "document"),
+        ("a.jsonl", '{"document":"great food","label":"pos","score":1}\n', "document"),
+        ("a.jsonl", '{"id":"1","label":"great food","terms":{"a":1}}\n', "label"),
+        ("a.jsonl", json.dumps({"document": "", "terms": ["a"] * 9000, "t": "great food"}), "t"),
+        ("a.csv", "measure,value\n1,great food\n", "Value"),
+        ("a.csv", "(id),text\n1,great food\n", "text"),
+        ("a.txt", "measure,value\ngreat food\n", None),
+        ("a.txt", "(id)\ngreat food\n", None),
+        ("a.md", "# bowcli: great food\n", None),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_file_with_text_is_never_taken_for_bowclis_own(name, content, field):
+    write(f"c/{name}", content.replace(": ", ":").replace(", ", ","))
+    options = ["--text-field", field] if field else []
+    assert terms("tokens", "c", *options)[0][-2:] == ["great", "food"]
+    assert "overwrite an input" in error(
+        "tokens", "c", *options, "-o", f"c/{name}", "--format", "csv", status=2
+    )
+
+
+def test_outputs_with_a_very_long_first_row_are_still_bowclis_own():
+    write("c/a.txt", " ".join(f"text word{number}" for number in range(99_000)))
+    for command, output in (("tokens", "a.jsonl"), ("tfidf", "b.jsonl"), ("tfidf", "c.csv")) * 2:
+        run(command, "c", "-o", f"c/{output}")
+    assert "3 files of bowcli's own" in run("vocab", "c").err
+
+
 def test_a_text_field_that_nothing_has_is_reported():
     table = "title,body\na,b\n"
     assert "--input-format" in error("tokens", "--text-field", "body", stdin=table)
@@ -351,3 +382,37 @@ def test_every_byte_of_joined_compressed_streams_is_read_or_an_error(packing):
 def test_joined_matrices_are_not_taken_for_the_last_one():
     joined = b"".join(run("vectorize", "-o", "-", stdin=text).stdout for text in "ab")
     assert "as if files were joined" in error("tfidf", stdin=joined)
+
+
+@pytest.mark.parametrize("change", ["mv new.jsonl old.jsonl", "cat new.jsonl > old.jsonl"])
+@pytest.mark.parametrize("options", [[], ["--input-format", "text"]])
+def test_an_input_that_changes_during_the_run(change, options):
+    jsonl("old.jsonl", ["old"] * 9), jsonl("new.jsonl", ["new"] * 9)
+    os.utime("old.jsonl", (0, 0))
+    os.mkfifo("later")  # it is opened after the first file was found, and before that is counted
+    script = (
+        f"(exec 3> later; {change}; echo a >&3) & bowcli vocab old.jsonl later {' '.join(options)}"
+    )
+    assert "old.jsonl: changed while read" in shell(script, status=1).err
+
+
+NO_INODES = """
+import os
+def without_inode(stat):
+    def call(*arguments, **options):
+        fields, named = stat(*arguments, **options).__reduce__()[1]
+        return os.stat_result((fields[0], 0, *fields[2:]), named)
+    return call
+os.stat, os.fstat = without_inode(os.stat), without_inode(os.fstat)
+"""
+
+
+def test_a_file_system_without_inode_numbers():
+    for name in ("c/a/1.txt", "c/a/2.txt", "c/b/1.txt"):
+        write(name, "word")
+    os.symlink("..", "c/b/loop")
+    for _ in range(2):
+        run("vectorize", "c", "-o", "c/out.jsonl", command=after(NO_INODES))
+        assert len(Path("c/out.jsonl").read_text().splitlines()) == 3
+    arguments = "vocab", "c", "--format", "json", "-o", "c/b/1.txt"
+    assert "overwrite an input" in error(*arguments, command=after(NO_INODES), status=2)

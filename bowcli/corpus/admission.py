@@ -18,7 +18,7 @@ REFUSALS = {
 
 def is_admitted(origin: Origin, head: bytes, text: bytes, reading: Reading, batch: Batch) -> bool:
     """`head` is the start of the file, and `text` the same as UTF-8."""
-    if kind := own_output(head, origin.name):
+    if kind := own_output(head, origin.name, reading.input.text_field):
         if not origin.is_named:
             batch.tally.add(Event.OWN)
             return False

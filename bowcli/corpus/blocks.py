@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from bowcli.corpus.reading import Origin, Parsed, Reading
 from bowcli.corpus.source import Source
-from bowcli.errors import DataError
 from bowcli.formats.text import unreadable
 from bowcli.model import Batch
 
@@ -31,15 +30,14 @@ class Span(Struct):
     def __len__(self) -> int:
         return self.size
 
-    def __bytes__(self) -> bytes:
+    def read(self, origin: Origin, reading: Reading) -> bytes:
         try:
             with open(self.path, "rb") as file:
                 file.seek(self.offset)
                 data = file.read(self.size)
+                reading.check_unchanged(origin, file)
         except OSError as error:
             raise unreadable(self.path, error) from error
-        if len(data) != self.size:
-            raise DataError(f"{self.path}: the file changed while it was being read.")
         return data
 
 
@@ -57,7 +55,9 @@ class Lines(Struct):
         return len(self.content)
 
     def read(self, reading: Reading, batch: Batch) -> int:
-        self.parse(bytes(self.content), self, reading, batch)
+        content = self.content
+        data = content.read(self.origin, reading) if isinstance(content, Span) else content
+        self.parse(data, self, reading, batch)
         return self.size
 
 

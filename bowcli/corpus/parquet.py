@@ -19,6 +19,8 @@ def parquet(path: str, origin: Origin, reading: Reading) -> Iterator[Piece]:
     try:
         with open(path, "rb") as stream:
             yield from _pieces(ParquetFile(stream, buffer_size=1 << 20), origin, reading)
+            if path == origin.path:
+                reading.check_unchanged(origin, stream)
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"{origin.name}: not a readable Parquet file: {cause}.") from error

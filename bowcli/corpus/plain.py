@@ -32,7 +32,7 @@ class TextFile(Struct, gc=False):
     def read(self, reading: Reading, batch: Batch) -> int:
         origin = self.origin
         try:
-            data = _read_up_to(os.path.join(self.folder, origin.path), origin, reading.limit)
+            data = _read_up_to(os.path.join(self.folder, origin.path), origin, reading)
         except OSError as error:
             reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
             return 0
@@ -46,9 +46,11 @@ class TextFile(Struct, gc=False):
         return len(data)
 
 
-def _read_up_to(path: str, origin: Origin, limit: int) -> bytes:
+def _read_up_to(path: str, origin: Origin, reading: Reading) -> bytes:
     with open(path, "rb", buffering=0) as file:
-        return file.read(HEAD) if (origin.size or 0) > limit else file.readall()
+        data = file.read(HEAD) if (origin.size or 0) > reading.limit else file.readall()
+        reading.check_unchanged(origin, file)
+    return data
 
 
 def whole(source: Source, reading: Reading) -> Iterator[Piece]:

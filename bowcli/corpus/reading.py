@@ -1,11 +1,13 @@
 """What every reader shares: the settings, the unit of work, and what to do on a bad document."""
 
+import os
 from collections.abc import Iterable, Iterator
-from typing import Protocol
+from typing import IO, Protocol
 
 from msgspec import Struct
 
 from bowcli.errors import DataError
+from bowcli.formats.identity import Stamp
 from bowcli.model import Batch
 from bowcli.report import Event
 from bowcli.settings.shared import Input
@@ -19,9 +21,13 @@ class Origin(Struct, frozen=True, gc=False):
 
     path: str
     name: str  # the path as valid text
-    size: int | None  # None for a pipe
+    stamp: Stamp | None  # from when it was found; None for a pipe
     label: str | None = None
     is_named: bool = True  # as opposed to found in a folder
+
+    @property
+    def size(self) -> int | None:
+        return self.stamp.size if self.stamp else None
 
 
 class Reading(Struct):
@@ -29,6 +35,7 @@ class Reading(Struct):
     batch_bytes: int
     affordable: int  # the largest document that fits the memory budget
     keeps_records: bool = False
+    is_local: bool = True  # another machine may see the same file under another inode number
 
     @property
     def limit(self) -> int:
@@ -38,6 +45,12 @@ class Reading(Struct):
     def parse_limit(self) -> int:
         """How far a record of several lines is followed, to find its end and skip it."""
         return max(self.limit, min(64 << 20, self.affordable))
+
+    def check_unchanged(self, origin: Origin, file: IO[bytes]) -> None:
+        """Call it after reading: it vouches for all that was read from this file so far."""
+        status = os.fstat(file.fileno())
+        if origin.stamp and not origin.stamp.fits(status, by_inode=self.is_local):
+            raise DataError(f"{origin.name}: changed while read.\nRun again, or give a copy of it.")
 
     def reject(self, batch: Batch, place: str, cause: str, cure: str = "") -> None:
         """Stops the run, or notes that a document is skipped."""

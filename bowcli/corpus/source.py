@@ -7,10 +7,11 @@ from contextlib import suppress
 from itertools import chain
 from typing import IO
 
+from bowcli.arrays.segments import steps
 from bowcli.corpus.compression import decompress
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.errors import DataError
-from bowcli.formats.signatures import HEAD
+from bowcli.formats.signatures import HEAD, OWN_HEAD
 from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
 
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
@@ -30,7 +31,7 @@ class Source:
         self.is_compressed = self._plain is not self._file
         if origin.size is None:
             _widen_pipe(self._file.fileno())
-        self.head = self._read(max(self._reading.batch_bytes, HEAD))
+        self.head = self._read(OWN_HEAD)
         self._is_utf8 = self._encoding == "utf-8" and not self.head.startswith(MARKS)
         # Whether `text` has so far given the file's own bytes, which others can then read there.
         self.is_verbatim = self._is_utf8 and origin.size is not None and not self.is_compressed
@@ -40,7 +41,9 @@ class Source:
         self._file.close()
 
     def chunks(self) -> Iterator[bytes]:
-        return chain([self.head], iter(lambda: self._read(self._reading.batch_bytes), b""))
+        size = self._reading.batch_bytes
+        first = (self.head[step] for step in steps(len(self.head), size))
+        return chain(first, iter(lambda: self._read(size), b""))
 
     def text_head(self) -> bytes:
         return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head[:HEAD]])))
@@ -73,6 +76,12 @@ class Source:
             ) from error
 
     def _read(self, size: int) -> bytes:
+        try:
+            return self._read_decompressed(size)
+        finally:  # a change explains an error too
+            self._reading.check_unchanged(self.origin, self._file)
+
+    def _read_decompressed(self, size: int) -> bytes:
         try:
             if self.origin.size is None and not self.is_compressed and os.name == "posix":
                 return self._read_until_silence(size)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from bowcli.corpus.reading import Origin
 from bowcli.errors import DataError, UsageError
-from bowcli.formats.staging import Identity
+from bowcli.formats.identity import Identity, Stamp, identity_of
 from bowcli.formats.text import MARKS, decode_file, unreadable
 from bowcli.report import Event, Tally
 from bowcli.settings.shared import Input
@@ -46,7 +46,7 @@ class Walk:
             raise unreadable(error.filename or path, error) from error
 
     def _add_folder(self, root: str, status: os.stat_result) -> None:
-        visited = {(status.st_dev, status.st_ino)}
+        visited = {identity_of(root, status)}
         stack = [("", self._entries(root))]  # not recursion: a tree can be deeper than Python goes
         while stack:
             above, entries = stack[-1]
@@ -56,10 +56,10 @@ class Walk:
                     continue
                 if not stat.S_ISDIR(found.st_mode):
                     self._add_file(entry.path, found, above.partition("/")[0], is_named=False)
-                elif (found.st_dev, found.st_ino) in visited:
+                elif identity_of(entry.path, found) in visited:
                     self._tally.add(Event.REVISITED, 1, text(entry.path))
                 else:
-                    visited.add((found.st_dev, found.st_ino))
+                    visited.add(identity_of(entry.path, found))
                     stack.append((relative + "/", self._entries(entry.path)))
                     break
             else:
@@ -76,18 +76,20 @@ class Walk:
             self._tally.add(Event.HIDDEN, not entry.name.startswith(".bowcli-"))
             return None
         try:
-            status = entry.stat()
+            status = os.stat(entry.path)  # on Windows, `entry.stat` leaves out the inode
         except OSError:
             if not entry.is_symlink():
                 raise
             status = entry.stat(follow_symlinks=False)
-        if (reason := self._reason_to_pass(status, relative)) is not None:
+        if (reason := self._reason_to_pass(entry.path, status, relative)) is not None:
             named = [text(entry.path)] if reason in (Event.UNLABELLED, Event.SPECIAL) else []
             self._tally.add(reason, 1, *named)
             return None
         return status
 
-    def _reason_to_pass(self, status: os.stat_result, relative: str) -> Event | None:
+    def _reason_to_pass(self, path: str, status: os.stat_result, relative: str) -> Event | None:
+        if getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN:  # on Windows
+            return Event.HIDDEN
         is_folder = stat.S_ISDIR(status.st_mode)
         if self._is_excluded and self._is_excluded(text(relative) + "/" * is_folder):
             return Event.EXCLUDED
@@ -97,7 +99,7 @@ class Walk:
             return Event.EXCLUDED
         if not stat.S_ISREG(status.st_mode):
             return Event.SPECIAL
-        if (status.st_dev, status.st_ino) in self._ignored:
+        if identity_of(path, status) in self._ignored:
             return Event.OWN
         return Event.UNLABELLED if self._label_from == "folder" and "/" not in relative else None
 
@@ -107,10 +109,10 @@ class Walk:
             label = text(folder if self._label_from == "folder" else os.path.basename(path))
         # Another process could not open these by name.
         is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
-        size = status.st_size if is_shared and path != "-" else None
+        stamp = Stamp.of(status) if is_shared and path != "-" else None
         name = STANDARD_INPUT if path == "-" else text(path)
-        self.files.append(Origin(path, name, size, label, is_named))
-        self.by_identity[status.st_dev, status.st_ino] = self.files[-1]
+        self.files.append(Origin(path, name, stamp, label, is_named))
+        self.by_identity[identity_of(0 if path == "-" else path, status)] = self.files[-1]
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:

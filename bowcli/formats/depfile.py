@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
+from bowcli.formats.signatures import DEPFILE_TITLE
+
 ESCAPES = {b" ": rb"\ ", b"#": rb"\#", b"$": b"$$", b":": rb"\:"}
 
 
@@ -11,7 +13,7 @@ def make_rules(targets: Sequence[str], dependencies: Iterable[str]) -> bytes:
     """Each dependency gets an empty rule, so that deleting it rebuilds and does not stop Make."""
     names = list(dict.fromkeys(map(_name, dependencies)))
     rule = b" ".join(map(_name, targets)) + b":" + b"".join(b" \\\n " + name for name in names)
-    return b"# bowcli: what the output was made from\n%b\n\n%b" % (
+    return DEPFILE_TITLE + b"%b\n\n%b" % (
         rule,
         b"".join(name + b":\n" for name in names),
     )

@@ -1,37 +1,49 @@
 """Tells from a file's first bytes that it is no corpus."""
 
+import json
 import re
+from collections.abc import Collection
 
 HEAD = 8192
+OWN_HEAD = 1 << 20  # enough for the first row of nearly any output
 TEXT_EXTENSIONS = (".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
-TABLE_HEADERS = (
-    "document (?:neighbour|kept) score(?: terms)?",
-    "document label score",
-    "document term weight",
-    "(?:document|column) terms",
-    "label term score",
-    "measure value",
-    "phrase count score",
-    "term document_frequency count",
-    "term count document_frequency idf weight",
-    "term document_frequency total_count idf(?: document count weight)?",
-)
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_CELL = rf"(?:{_STRING}|[-\d.e]+|null|\[(?:{_STRING},?)*+\])"
-_COLUMNS = "neighbour|kept|label|terms?|score|weight|value|(?:total_)?count|idf|document\\w*"
-_CUT = r"[^\n]{4000}"  # a first line that runs on past the head
-_OWN = {
-    "vocabulary": r'\{\s*"format":\s*"bowcli\.vocabulary"',
-    "rows": rf'\{{"id":{_STRING},"label":{_CELL},"terms":\{{'
-    rf"(?:(?:{_STRING}:[-\d.e]+,?)*+\}}\}}\n|(?={_CUT})(?:{_STRING}:[-\d.e]+,){{10}})",
-    "matrix": r"(?s:PK\x03\x04.{26}bowcli\.json)",
-    "export": r"\(id\)[,\n]|%%MatrixMarket[^\n]*\n% bowcli|# bowcli:"
-    r"|(?:[-\w.]+\n)*[-\w.]+(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)(?P<svm>)",
-    "table": "|".join(header.replace(" ", "[\t,]") + "\n" for header in TABLE_HEADERS),
-    "records": rf'\{{"(?:document|phrase|measure|term|label|column)":{_CELL}'
-    rf'(?:,"(?:{_COLUMNS})":{_CELL})+\}}\n|\{{"document":{_STRING},"terms":\[{_CUT}',
+TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl")
+DEPFILE_TITLE = b"# bowcli: what the output was made from\n"
+MATRIX_ROW = ("id", "label", "terms")
+TABLE_HEADERS = {
+    ("column", "terms"),
+    ("document", "kept", "score"),
+    ("document", "kept", "score", "terms"),
+    ("document", "label", "score"),
+    ("document", "neighbour", "score"),
+    ("document", "neighbour", "score", "terms"),
+    ("document", "term", "count", "document_frequency", "idf", "weight"),
+    ("document", "term", "weight"),
+    ("document", "terms"),
+    ("label", "term", "score"),
+    ("measure", "value"),
+    ("phrase", "count", "score"),
+    ("term", "count", "document_frequency", "idf", "weight"),
+    ("term", "document_frequency", "count"),
+    ("term", "document_frequency", "total_count", "idf"),
+    ("term", "document_frequency", "total_count", "idf", "document", "count", "weight"),
 }
-_OWN_OUTPUT = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _OWN.items()).encode())
+_STRING = rb'"(?:[^"\\]|\\.)*+"'
+_CELL = rb'(?:(?:"[^"]*+")++|[^,\n]*+)'
+_SIGNED = {
+    "vocabulary": rb'\{\s*"format":\s*"bowcli\.vocabulary"',
+    "matrix": rb"(?s:PK\x03\x04.{26}bowcli\.json)",
+    "export": rb"%%MatrixMarket[^\n]*\n% bowcli\n|" + re.escape(DEPFILE_TITLE),
+}
+_DENSE_CSV = rb"\(id\)(,\(label\))?,[^\n]*+(?:\Z|\n%b(?(1),%b)(?:,[-\d.e]*+)++(?:\n|\Z))" % (
+    _CELL,
+    _CELL,
+)
+_SVMLIGHT = rb"(?:[-+\w.]+\n)*[-+\w.]+(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)"
+_LONG_ROWS = {
+    rb'\{"id":%b,"label":(?:null|%b),"terms":\{' % (_STRING, _STRING): MATRIX_ROW,
+    rb'\{"document":%b,"terms":\[' % _STRING: ("document", "terms"),
+}
 _DOCUMENTS = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a Word file or another ZIP archive",
@@ -40,12 +52,49 @@ _DOCUMENTS = {
 }
 
 
-def own_output(head: bytes, name: str = "") -> str | None:
-    """Which of bowcli's outputs starts like this, if any."""
-    match = _OWN_OUTPUT.match(head, 0, HEAD)
-    if not match or (match["svm"] is not None and not name.endswith(".svm")):
+def own_output(head: bytes, name: str = "", text_fields: Collection[str] = ()) -> str | None:
+    """Which of bowcli's outputs starts like this, if any.
+
+    A user's table may have the same columns as one of bowcli's, so it counts only if it has none
+    of the text fields, and could therefore not be read as documents.
+    """
+    for kind, signature in _SIGNED.items():
+        if re.match(signature, head):
+            return kind
+    name = name.lower()
+    if name.endswith(".csv") and re.match(_DENSE_CSV, head):
+        return "export"
+    if name.endswith(".svm") and re.match(_SVMLIGHT, head[:HEAD]):
+        return "export"
+    columns = own_columns(head)
+    if not columns or any(field.partition(".")[0].casefold() in columns for field in text_fields):
         return None
-    return match.lastgroup
+    if columns == MATRIX_ROW:
+        return "rows"
+    return "table" if name.endswith(TABLE_EXTENSIONS) else None
+
+
+def own_columns(head: bytes) -> tuple[str, ...]:
+    """The columns that the first line names, if they are exactly those of a table of bowcli's."""
+    if head.startswith(b'{"'):
+        return _own_keys(head)
+    if not (header := re.match(rb"[a-z_\t,]++(?=\n)", head)):
+        return ()
+    columns = tuple(re.split("[\t,]", header[0].decode()))
+    return columns if columns in TABLE_HEADERS else ()
+
+
+def _own_keys(head: bytes) -> tuple[str, ...]:
+    end = head.find(b"\n")
+    if end < 0 and len(head) >= OWN_HEAD:
+        return next((keys for start, keys in _LONG_ROWS.items() if re.match(start, head)), ())
+    try:
+        record = json.loads(head[: max(end, 0)])
+    except (ValueError, RecursionError):
+        return ()
+    keys = tuple(record)
+    is_row = keys == MATRIX_ROW and isinstance(record["terms"], dict)
+    return keys if is_row or keys in TABLE_HEADERS else ()
 
 
 def is_matrix(head: bytes, name: str) -> bool:

@@ -3,7 +3,6 @@
 import errno
 import os
 import signal
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, Literal
@@ -12,17 +11,6 @@ from bowcli.errors import DataError, UsageError
 from bowcli.settings.values import text
 
 STOPPING_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-
-Identity = tuple[int, int]
-
-
-def identity(file: str | int) -> Identity | None:
-    """What two names of one regular file have in common."""
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def is_stream(path: str) -> bool:
@@ -50,7 +38,7 @@ class Destination:
             self._file = open(target, mode)  # noqa: SIM115
 
     def _check_replaceable(self) -> None:
-        if self.path.endswith(os.sep):
+        if self.path.endswith((os.sep, "/")):
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
         with suppress(FileNotFoundError):  # fails on a folder, a long name or a read-only file
             os.close(os.open(self.final, os.O_WRONLY))

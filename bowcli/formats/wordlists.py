@@ -4,7 +4,7 @@ import csv
 import json
 
 from bowcli.errors import DataError
-from bowcli.formats.signatures import binary_kind, own_output
+from bowcli.formats.signatures import binary_kind, own_columns
 from bowcli.formats.text import decode_file
 from bowcli.settings.values import text
 
@@ -17,7 +17,7 @@ def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> li
         raise DataError(f"{text(path)}: not a list of words.")
     if source.lstrip().startswith(("[", "{")) and '"' in source:
         return _from_json(source, lines, text(path))
-    if own_output(source[:100].encode()) == "table":
+    if own_columns(source[:100].encode()):
         rows = csv.reader(lines[1:], delimiter="\t" if "\t" in lines[0] else ",")
         return [row[0] for row in rows]
     if keeps_spaces:

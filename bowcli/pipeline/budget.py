@@ -1,5 +1,6 @@
 """Shares the memory among processes, and sizes the work to fit. The constants are measured."""
 
+import sys
 from functools import cached_property
 
 from bowcli.errors import DataError
@@ -16,6 +17,7 @@ LARGEST_TASK = 64 * MB
 LARGEST_STREAMED_TASK = 12 * MB  # so that its rows come out sooner
 LARGEST_PARCEL = 12 * MB  # of a task that carries its bytes, as from a pipe
 LARGEST_ROOM = 1024 * MB
+MOST_WORKERS = 61 if sys.platform == "win32" else 1024  # Windows waits for no more processes
 
 
 class Budget:
@@ -44,7 +46,7 @@ class Plan:
             2 * vocabulary, "The given vocabulary", "Raise --memory, or use bowcli hash."
         )
         free, overhead = budget.free - vocabulary, PROCESS + vocabulary
-        self.workers = max(1, min(budget.jobs, free // (overhead + LEAST_SHARE)))
+        self.workers = max(1, min(budget.jobs, MOST_WORKERS, free // (overhead + LEAST_SHARE)))
         free -= overhead * self.workers if self.workers > 1 else vocabulary
         self._analysis, self._share = analysis, max(free // self.workers, 8 * MB)
         self.room = min(self._share * 3 // 5, LARGEST_ROOM)

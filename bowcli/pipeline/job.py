@@ -12,8 +12,9 @@ from bowcli.corpus.reading import Origin
 from bowcli.corpus.walk import Walk
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.depfile import make_rules
-from bowcli.formats.signatures import HEAD, own_output
-from bowcli.formats.staging import Identity, Staging, identity, signals_held
+from bowcli.formats.identity import Identity, identity
+from bowcli.formats.signatures import OWN_HEAD, own_output
+from bowcli.formats.staging import Staging, signals_held
 from bowcli.formats.text import read_bytes
 from bowcli.model import Table
 from bowcli.pipeline.budget import Budget
@@ -101,7 +102,7 @@ class Job:
     def find(self, paths: Sequence[str]) -> list[Origin]:
         """The files of these inputs. The outputs must be open already."""
         self._claim_stdin(paths)
-        earlier_outputs = [file.path for file in self.staging.files if _is_own(file.path)]
+        earlier_outputs = [file.path for file in self.staging.files if self._is_own(file.path)]
         own = {identity(1), identity(2), *map(identity, earlier_outputs + self._option_files())}
         walk = Walk(self.settings[Input], own, self.report.tally)
         for path in paths:
@@ -133,17 +134,19 @@ class Job:
         for output in self.staging.destinations:
             if key := identity(1 if output.path == "-" else output.path):
                 found = self._inputs.get(key)
-                if key in option_files or (found and (found.is_named or not _is_own(output.path))):
+                is_document = found and (found.is_named or not self._is_own(output.path))
+                if key in option_files or is_document:
                     raise UsageError(
                         f"{output.name}: this output would overwrite an input.\n"
                         "Choose another name for it."
                     )
 
-
-def _is_own(path: str) -> bool:
-    """Whether an output's present content is from an earlier run, and so is no document."""
-    try:
-        head = read_bytes(path, HEAD)
-    except DataError:
-        return False
-    return not head or bool(own_output(head, path)) or path.lower().endswith((".png", ".svg"))
+    def _is_own(self, path: str) -> bool:
+        """Whether an output's present content is from an earlier run, and so is no document."""
+        try:
+            head = read_bytes(path, OWN_HEAD)
+        except DataError:
+            return False
+        if not head or path.lower().endswith((".png", ".svg")):
+            return True
+        return bool(own_output(head, path, self.settings[Input].text_field))

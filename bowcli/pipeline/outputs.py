@@ -10,8 +10,9 @@ from bowcli.arrays.shelf import Stored
 from bowcli.arrays.threads import in_background
 from bowcli.errors import UsageError
 from bowcli.formats import exports
+from bowcli.formats.identity import identity
 from bowcli.formats.npz import write_npz
-from bowcli.formats.staging import identity, is_stream
+from bowcli.formats.staging import is_stream
 from bowcli.formats.tables import write_table
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table

@@ -23,7 +23,7 @@ from bowcli.model import Origin, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.budget import LARGEST_BATCH, MB
 from bowcli.pipeline.job import Job
-from bowcli.settings.shared import Input, Pruning, Reuse
+from bowcli.settings.shared import Input, Pruning, Reuse, Run
 from bowcli.settings.values import text
 
 
@@ -52,6 +52,7 @@ def open_any(job: Job, paths: Sequence[str] | None = None) -> Source | Vocabular
     names = [STANDARD_INPUT if path == "-" else text(path) for path in paths[:3]]
     name = ", ".join(names) + ", ..." * (len(paths) > 3) or "--files-from"
     reading = Reading(job.settings[Input], min(LARGEST_BATCH, job.budget.free // 200), MB)
+    reading.is_local = job.settings[Run].scheduler is None
     inputs = Inputs(name, job.find(paths), reading, job.new_path)
     kind = inputs.saved_kind()
     if kind is None:
