@@ -18,6 +18,7 @@ class Event(StrEnum):
     EMPTY = "document|s without a term"
     TEXT_FILE = "file|s as text"
     TITLE = "line|s above a header passed over"
+    BLANK_ROW = "blank row|s passed over"
     DOUBTFUL = "quoted cell|s read as spanning two lines that each look like a row"
     REPEATED_ID = "repeated id|s"
     SKIPPED = "bad document|s skipped"

@@ -1,6 +1,7 @@
 """CSV and TSV. The header is the first row that names a text field, and it shows the separator."""
 
 import csv
+import re
 from collections.abc import Iterator
 from io import StringIO
 
@@ -9,11 +10,14 @@ from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.reading import Parsed, Piece, Reading
 from bowcli.corpus.records import Record, find_columns, missing_text
 from bowcli.corpus.source import Source
-from bowcli.report import Event, counted
+from bowcli.report import Event, Tally, counted
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
 TITLE_ROWS = 100
+HEADER_LINES = 100  # over which a header's quoted cells may run
+MISSING_VALUES = ("NaN", "null")  # but not "nan" or "NA", which name a language and a country
+WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 
 
 def delimited(source: Source, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
@@ -42,6 +46,26 @@ class _Text:
         self._blocks = blocks(source, gatherer.reading, limit=gatherer.reading.parse_limit)
         self._gatherer = gatherer
         self._text, self._place, self._line = "", 0, 1
+
+    def header_row(self) -> tuple[str, int]:
+        """The next line and its number, with the further lines that a quoted cell runs on over."""
+        if self._place == len(self._text):
+            self._fill()
+        number, lines = self._line, self._lines_ahead(HEADER_LINES)
+        spanned = max(_lines_of_row(lines, separator) for separator in SEPARATORS)
+        return "".join(self.next_line() for _ in range(spanned)), number
+
+    def _lines_ahead(self, most: int) -> list[str]:
+        """Only a line with an odd number of quotes can leave a cell open."""
+        lines: list[str] = []
+        size = quotes = 0
+        while len(lines) < most and (not lines or quotes % 2):
+            if self._place + size == len(self._text) and not self._fill():
+                break
+            start = self._place + size
+            lines.append(self._text[start : self._text.find("\n", start) + 1 or None])
+            size, quotes = size + len(lines[-1]), quotes + lines[-1].count('"')
+        return lines
 
     def next_line(self) -> str:
         """Empty at the end."""
@@ -116,11 +140,21 @@ class _Table:
         text_columns = [self._columns[f] for f in settings.text_field if f in self._columns]
         self.has_text = bool(text_columns)
         self._needed, self._label = min(text_columns, default=0) + 1, settings.label_field
+        self._names = {settings.id_field, self._label} & set(self._columns) - {*settings.text_field}
+        self._blanks: Tally | None = (
+            None  # since the last row; those that end the file are not rows
+        )
 
     def record(self, cells: list[str], written: str, line: int) -> Record | None:
         """None for a blank row, or one that is skipped."""
         if not (cells and cells[0].strip()) and not written.replace(self.separator, "").strip():
+            if self._width == 1 or self.separator in written:
+                self._blanks = self._blanks or Tally()
+                self._blanks.add(Event.BLANK_ROW, 1, self._gatherer.place(line))
             return None
+        if self._blanks:
+            self._gatherer.batch.tally.absorb(self._blanks)
+            self._blanks = None
         if len(cells) != self._width:
             if len(cells) < self._needed or any(map(str.strip, cells[self._width :])):
                 cause = f"the row has {counted(len(cells), 'cell|s')}, and the header {self._width}"
@@ -129,23 +163,31 @@ class _Table:
                 return None
             cells = cells + [""] * (self._width - len(cells))
         record = {field: cells[column] for field, column in self._columns.items()}
-        if self._label in record:
-            record[self._label] = record[self._label].strip()
+        for name in self._names:
+            record[name] = _as_name(record[name].strip() if name == self._label else record[name])
         return record
+
+
+def _as_name(cell: str) -> str:
+    """An id or a label, as the same value would be read from JSON."""
+    if cell.endswith(".0") and WHOLE_FLOAT.fullmatch(cell):
+        return cell.removesuffix(".0")
+    return "" if cell in MISSING_VALUES else cell
 
 
 def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> _Table | None:
     above: list[list[str]] = []
     titles: list[str] = []
-    for number in range(1, TITLE_ROWS + 1):
-        line = text.next_line()
+    for _ in range(TITLE_ROWS):
+        line, number = text.header_row()
         separator = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
         cells = _cells(line, separator)
         tables = (_Table(line, each, gatherer) for each in dict.fromkeys(separator + SEPARATORS))
         if (table := next((t for t in tables if t.has_text), None)) and not _is_data(cells, above):
             gatherer.batch.tally.add(Event.TITLE, len(titles), *titles)
             return table
-        titles += [gatherer.place(number)] * any(cells)
+        if any(cells):
+            titles.append(gatherer.place(number))
         above.append(cells)
     if likeliest := max(above, key=lambda cells: min(len(cells), 2)):
         shown = [cell.encode("utf-8", "replace").decode() for cell in likeliest]
@@ -158,6 +200,16 @@ def _is_data(cells: list[str], above: list[list[str]]) -> bool:
     if not above or not 1 < len(cells) == len(above[-1]) or not all(above[-1]):
         return False
     return any(cell[:1].isdigit() or cell.count(" ") > 2 for cell in cells)
+
+
+def _lines_of_row(lines: list[str], separator: str) -> int:
+    """How many lines the first row has. A quote that nothing closes is only text."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        next(reader, None)
+    except csv.Error:
+        return 1
+    return max(reader.line_num, 1)
 
 
 def _cells(line: str, separator: str) -> list[str]:

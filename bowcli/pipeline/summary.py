@@ -8,6 +8,7 @@ from bowcli.report import DROPPED_WORDS, PASSED_OVER, PRUNED_TERMS, Event, Tally
 TOP_TERMS = 8
 NAMED = (
     Event.TITLE,
+    Event.BLANK_ROW,
     Event.DOUBTFUL,
     Event.SKIPPED,
     Event.REPLACED,
