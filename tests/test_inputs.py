@@ -11,6 +11,8 @@ import os
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xopen
 from support import after, error, jsonl, records, run, shell, terms, write, zipf_texts
@@ -416,3 +418,73 @@ def test_a_file_system_without_inode_numbers():
         assert len(Path("c/out.jsonl").read_text().splitlines()) == 3
     arguments = "vocab", "c", "--format", "json", "-o", "c/b/1.txt"
     assert "overwrite an input" in error(*arguments, command=after(NO_INODES), status=2)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_header_cell_can_span_lines(separator):
+    for header in (("text", "Rating\n(1-5)"), ('a\n"b"\nc', "text")):
+        content = table([dict.fromkeys(header, "4") | {"text": "fine"}], separator, header)
+        path = write("in.csv" if separator == "," else "in.tsv", content)
+        assert terms("tokens", path) == [["fine"]]
+    assert terms("tokens", write("title.csv", '"An open quote\ntext,n\n"a, b",1\n')) == [["a", "b"]]
+
+
+@pytest.mark.parametrize("content", ["id,text\n1,a\n,\n2,b\n,\n", "text\na\n\nb\n\n"])
+def test_a_blank_row_between_others_is_counted_and_named(content):
+    result = run("tokens", write("in.csv", content), "--no-header")
+    assert len(result.out.splitlines()) == 2
+    assert "1 blank row passed over: in.csv:3\n" in result.err
+
+
+def test_a_frame_gives_the_same_ids_and_labels_in_every_format():
+    frame = pd.DataFrame({"id": [7.0, 1.5, -20.0], "label": [1.0, None, 0.25], "text": "1.0"})
+    frame.to_csv("in.csv", index=False, na_rep="NaN")
+    frame.to_json("in.jsonl", orient="records", lines=True)
+    frame.to_parquet("in.parquet")
+    for format in ("csv", "jsonl", "parquet"):
+        assert [tuple(row.values()) for row in records("vectorize", f"in.{format}")] == [
+            (id, label, {"1.0": 1}) for id, label in (("7", "1"), ("1.5", None), ("-20", "0.25"))
+        ]
+
+
+def parquet(columns, **options):
+    pq.write_table(pa.table(columns), "in.parquet", **options)
+    return "in.parquet"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_bytes_anywhere_in_parquet_are_text(encoding):
+    word = "café".encode(encoding)
+    path = parquet({"a": [word], "b": [[word]], "c": [{"d": word}], "picture": [b"\x81\0"]})
+    options = path, "--encoding", encoding, *(f"--text-field={name}" for name in ("a", "b", "c.d"))
+    assert terms("tokens", *options) == [["café"] * 3]
+    record = json.loads(run("similarity", *options, "--unique").stdout)
+    assert record == {"a": "café", "b": ["café"], "c": {"d": "café"}, "picture": "gQA="}
+    assert "in.parquet:1: a byte is not valid" in error("tokens", parquet({"text": [[b"a\n\xe9"]]}))
+
+
+def test_damaged_and_joined_parquet():
+    path = Path(parquet({"text": ["hello"]}, compression="none", write_page_checksum=True))
+    assert "several Parquet files" in error("tokens", stdin=path.read_bytes() * 2)
+    path.write_bytes(path.read_bytes().replace(b"hello", b"jello", 1))
+    assert "checksum" in error("tokens", path)
+
+
+def test_nanoseconds_in_parquet_need_no_pandas():
+    times = pa.array([1, 10**9], pa.timestamp("ns", "UTC"))
+    nested = pa.ListArray.from_arrays([0, 1, 2], pa.StructArray.from_arrays([times], ["at"]))
+    path, bare = parquet({"text": ["a", "b"], "id": times, "log": nested}), after(NO_PANDAS)
+    expected = ["1970-01-01 00:00:00.000000001+00:00", "1970-01-01 00:00:01+00:00"]
+    assert [row["document"] for row in records("tokens", path, command=bare)] == expected
+    kept = run("similarity", path, "--unique", command=bare).out.splitlines()
+    assert [json.loads(line)["log"] for line in kept] == [[{"at": time}] for time in expected]
+
+
+NO_PANDAS = """
+import sys
+class Finder:
+    def find_spec(name, *_):
+        if name == "pandas":
+            raise ImportError
+sys.meta_path.insert(0, Finder)
+"""

@@ -1,14 +1,21 @@
 """Parquet, through pyarrow. Only the wanted columns are read."""
 
 import json
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from mmap import ACCESS_READ, mmap
+from typing import IO, Any
 
 from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Piece, Reading
 from bowcli.corpus.records import Record, Records, add_records, find_columns, missing_text
 from bowcli.errors import DataError, require_extra
+from bowcli.formats.text import recode
 from bowcli.model import Batch
+
+SEAM = b"\0PAR1PAR1\x15"  # the end of one file, and the start of the next
 
 
 def parquet(path: str, origin: Origin, reading: Reading) -> Iterator[Piece]:
@@ -18,12 +25,24 @@ def parquet(path: str, origin: Origin, reading: Reading) -> Iterator[Piece]:
 
     try:
         with open(path, "rb") as stream:
-            yield from _pieces(ParquetFile(stream, buffer_size=1 << 20), origin, reading)
+            if path != origin.path:
+                _refuse_joined_files(stream, origin)
+            file = ParquetFile(stream, buffer_size=1 << 20, page_checksum_verification=True)
+            yield from _pieces(file, origin, reading)
             if path == origin.path:
                 reading.check_unchanged(origin, stream)
-    except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"{origin.name}: not a readable Parquet file: {cause}.") from error
+
+
+def _refuse_joined_files(stream: IO[bytes], origin: Origin) -> None:
+    """Of several files in one pipe, the last one's footer would be used to read the first."""
+    with mmap(stream.fileno(), 0, access=ACCESS_READ) as content:
+        if content.find(SEAM) >= 0:
+            raise DataError(
+                f"{origin.name}: several Parquet files, joined.\nName each as an input."
+            )
 
 
 def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
@@ -39,7 +58,7 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
     first, step = 1, reading.batch_bytes // (row_bytes + BYTES_A_DOCUMENT) + 1
     for table in file.iter_batches(step, columns=wanted, use_threads=False):
         batch, numbers = Batch(), range(first, first + len(table))
-        cells = [table[name].to_pylist() for name in columns.values()]
+        cells = [_values(table[name]) for name in columns.values()]
         records = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
         kept = [
             index
@@ -47,24 +66,95 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
             if _is_usable(record, origin.name, numbers[index], reading, batch)
         ]
         found = [records[i] for i in kept], [numbers[i] for i in kept]
-        add_records(Records(origin, *found, partial(_as_json, table, kept)), reading, batch)
+        rows = cache(partial(_rows_as_json, table, kept, reading.input.encoding))
+        add_records(Records(origin, *found, partial(_item_of, rows)), reading, batch)
         yield Parsed(batch, table.nbytes)
         first = numbers.stop
 
 
+def _values(array: Any) -> list[Any]:
+    """Python has no type for nanoseconds, nor for a string that is not valid UTF-8."""
+    if "[ns" not in str(array.type):
+        with suppress(UnicodeDecodeError):
+            return list(array.to_pylist())
+    return list(map(_value, array))
+
+
+def _value(scalar: Any) -> Any:
+    import pyarrow
+
+    if not scalar.is_valid:
+        return None
+    if isinstance(scalar, pyarrow.StructScalar):
+        return {name: _value(inner) for name, inner in scalar.items()}
+    if isinstance(scalar, pyarrow.ListScalar):
+        return _values(scalar.values)
+    if isinstance(scalar, pyarrow.DictionaryScalar):
+        return _value(scalar.value)
+    if getattr(scalar.type, "unit", None) == "ns":
+        return _as_python_writes_times(scalar.cast("string").as_py())
+    try:
+        return scalar.as_py()
+    except UnicodeDecodeError:
+        return scalar.as_buffer().to_pybytes()
+
+
+def _as_python_writes_times(text: str) -> str:
+    text = re.sub(r"\.0{9}|(?<=\.\d{6})000", "", text.replace("Z", "+0000"))
+    return re.sub(r"([-+]\d\d)(\d\d)$", r"\1:\2", text) if ":" in text else text
+
+
+class _Skipped(Exception):
+    """A document's bytes are not text, and the tally says so."""
+
+
 def _is_usable(record: Record, name: str, number: int, reading: Reading, batch: Batch) -> bool:
     """Checks sizes, and decodes the text that older writers store as bytes."""
+
+    def decoded(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return list(map(decoded, value))
+        if isinstance(value, dict):
+            return {key: decoded(inner) for key, inner in value.items()}
+        if not isinstance(value, bytes):
+            return value
+        data = recode(value, reading.input.encoding)
+        if (text := reading.decode(data, batch, name, number, by_line=False)) is None:
+            raise _Skipped
+        return text
+
     for key, value in record.items():
-        if isinstance(value, str | bytes) and len(value) > reading.limit:
+        if _size(value) > reading.limit:
             reading.reject_large(batch, f"{name}:{number}")
             return False
-        if isinstance(value, bytes):
-            record[key] = reading.decode(value, batch, name, number)
-            if record[key] is None:
-                return False
+        try:
+            record[key] = value if type(value) is str else decoded(value)
+        except _Skipped:
+            return False
     return True
 
 
-def _as_json(table: Any, kept: list[int], index: int) -> bytes:
-    row = table.slice(kept[index], 1).to_pylist()[0]
-    return json.dumps(row, ensure_ascii=False, default=str).encode()
+def _size(value: Any) -> int:
+    if isinstance(value, str | bytes):
+        return len(value)
+    if isinstance(value, dict):
+        return sum(map(_size, value.values()))
+    return sum(map(_size, value)) if isinstance(value, list | tuple) else 0
+
+
+def _rows_as_json(table: Any, kept: list[int], encoding: str) -> list[bytes]:
+    def spell(value: Any) -> str:
+        if not isinstance(value, bytes):
+            return str(value)
+        try:
+            return recode(value, encoding).decode()
+        except UnicodeDecodeError:  # such as a picture
+            return b64encode(value).decode()
+
+    columns = dict(zip(table.schema.names, map(_values, table.columns), strict=True))
+    rows = ({name: values[index] for name, values in columns.items()} for index in kept)
+    return [json.dumps(row, ensure_ascii=False, default=spell).encode() for row in rows]
+
+
+def _item_of(rows: Callable[[], list[bytes]], index: int) -> bytes:
+    return rows()[index]

@@ -12,7 +12,7 @@ from bowcli.corpus.blocks import PARAGRAPH, Block, Lines, blocks, line_pieces
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
 from bowcli.corpus.source import Source
 from bowcli.formats.signatures import HEAD
-from bowcli.formats.text import MARKS, as_utf8, is_utf8, with_unix_lines
+from bowcli.formats.text import is_utf8, recode, with_unix_lines
 from bowcli.model import Batch
 from bowcli.report import Event
 
@@ -36,9 +36,7 @@ class TextFile(Struct, gc=False):
         except OSError as error:
             reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
             return 0
-        text = data
-        if reading.input.encoding != "utf-8" or data.startswith(MARKS):
-            text = b"".join(as_utf8([data], reading.input.encoding))
+        text = recode(data, reading.input.encoding)
         if is_admitted(origin, data, text, reading, batch):
             batch.tally.add(Event.TEXT_FILE)
             is_large = (origin.size or 0) > reading.limit

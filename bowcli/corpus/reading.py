@@ -64,12 +64,14 @@ class Reading(Struct):
         cause = f"the document is larger than the {format_size(self.limit)} that {option} allows"
         self.reject(batch, place, cause, f"Raise {option}, cut it up with --split")
 
-    def decode(self, data: bytes, batch: Batch, name: str, line: int) -> str | None:
+    def decode(
+        self, data: bytes, batch: Batch, name: str, line: int, *, by_line: bool = True
+    ) -> str | None:
         """The text of a document that starts at `line`, or None if it is skipped."""
         try:
             return data.decode()
         except UnicodeDecodeError as error:
-            place = f"{name}:{line + data.count(10, 0, error.start)}"
+            place = f"{name}:{line + data.count(10, 0, error.start) if by_line else line}"
         if self.input.on_error == "replace":
             batch.tally.add(Event.REPLACED, 1, place)
             return data.decode(errors="replace")

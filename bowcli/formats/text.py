@@ -20,6 +20,13 @@ def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     return (chunk.encode("utf-8", "surrogateescape") for chunk in decoded)
 
 
+def recode(data: bytes, encoding: str) -> bytes:
+    """Whole content as UTF-8."""
+    if encoding == "utf-8" and not data.startswith(MARKS):
+        return data
+    return b"".join(as_utf8([data], encoding))
+
+
 def with_unix_lines(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
@@ -38,7 +45,7 @@ def unreadable(path: str, error: OSError) -> DataError:
 
 def decode_file(data: bytes, path: str) -> str:
     """A configuration, word list or vocabulary."""
-    data = with_unix_lines(b"".join(as_utf8([data], "utf-8")))
+    data = with_unix_lines(recode(data, "utf-8"))
     try:
         return data.replace(b"\0", b"\xff").decode()
     except UnicodeDecodeError as error:
