@@ -220,6 +220,38 @@ def test_unique_keeps_records_as_they_were():
     assert json.loads(run("similarity", array, "--unique").out) == {"text": "a", "n": 1}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("name", "options", "kept", "copy"),
+    [
+        ("in.csv", [], 'id,text\r\n1,"é\nb"\r\n2,"c\r\nd"\r\n', "3,c d\r\n"),
+        ("in.tsv", [], "id\ttext\r1\té\r", "2\té"),
+        ("in.jsonl", ["-0"], '{"text": "é"}\r\n{"text":"b"}\n', '{"text": "é"}\n'),
+        ("in.txt", ["--split", "line"], "é\r\nb\r\n", "b\r\n"),
+        ("in.txt", ["--split", "paragraph"], "é\r\nb\r\n\r\n", "é b\r\n"),
+    ],
+)
+def test_unique_keeps_line_ends_marks_and_encodings(name, options, kept, copy, encoding):
+    stated = ["--encoding", encoding] if encoding == "cp1252" else []
+    write(name, (kept + copy).encode(encoding))
+    assert run("similarity", name, "--unique", *options, *stated).stdout == kept.encode(encoding)
+
+
+def test_unique_keeps_line_ends_across_blocks_and_workers():
+    ends = ("\n", "\r\n", "\r")
+    lines = [f"a{n} b{n} {'filler ' * (n % 7)}c{n}{ends[n % 3]}" for n in range(60_000)]
+    path = write("in.txt", "".join(lines) + lines[5])
+    found = run("similarity", path, "--split", "line", "--unique", "--max-df", "2", "-j", 2)
+    assert found.out == "".join(lines)
+
+
+def test_unique_lists_paths_so_that_they_can_be_read_back():
+    write("c/a\nb", "x"), write("c/d", "x")
+    assert run("similarity", "c", "--unique", "-0").out == "c/a\nb\0"
+    assert "Add -0" in error("similarity", "c", "--unique")
+    assert "different formats" in error("similarity", "c/d", jsonl("a.jsonl", ["y"]), "--unique")
+
+
 @pytest.mark.parametrize(
     ("made_by", "options"),
     [

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from bowcli.corpus.reading import Origin, Parsed, Reading
 from bowcli.corpus.source import Source
+from bowcli.corpus.verbatim import LineEnds
 from bowcli.formats.text import unreadable
 from bowcli.model import Batch
 
@@ -49,6 +50,7 @@ class Lines(Struct):
     line: int
     lines: int
     content: bytes | Span
+    line_ends: LineEnds
 
     @property
     def size(self) -> int:
@@ -127,4 +129,5 @@ def line_pieces(
         content: bytes | Span = block.data
         if source.is_verbatim and block.offset is not None:
             content = Span(path, block.offset, len(block.data))
-        yield Lines(parse, source.origin, block.line, block.lines, content)
+        line_ends = source.line_ends.around(block.line, block.lines)
+        yield Lines(parse, source.origin, block.line, block.lines, content, line_ends)

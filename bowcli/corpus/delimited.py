@@ -22,10 +22,10 @@ WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 
 def delimited(source: Source, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
     csv.field_size_limit((1 << 31) - 1)
-    gatherer = Gatherer(source.origin, reading)
+    gatherer = Gatherer(source.origin, reading, source.line_ends)
     text = _Text(source, gatherer)
     if table := _find_header(text, gatherer, is_tsv):
-        source.header = table.header_line.encode("utf-8", "surrogateescape")
+        source.header = table.header
         for cells, line, raw in text.rows(table.separator, is_tsv):
             if (written := gatherer.checked(raw, line)) is None:
                 continue
@@ -34,7 +34,7 @@ def delimited(source: Source, reading: Reading, *, is_tsv: bool) -> Iterator[Pie
                     c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells
                 ]
             record = table.record(cells, written, line)
-            if record is not None and gatherer.add(record, line, written):
+            if record is not None and gatherer.add(record, line, raw):
                 yield from gatherer.flush()
     yield from gatherer.flush()
 
@@ -132,8 +132,8 @@ class _Text:
 
 
 class _Table:
-    def __init__(self, line: str, separator: str, gatherer: Gatherer) -> None:
-        self.header_line, self._gatherer = line, gatherer
+    def __init__(self, line: str, number: int, separator: str, gatherer: Gatherer) -> None:
+        self.header, self._gatherer = gatherer.as_written(line, number), gatherer
         names, settings = _cells(line, separator), gatherer.reading.input
         self.separator = separator if len(names) > 1 else NO_SEPARATOR
         self._width, self._columns = len(names), find_columns(names, settings, gatherer.origin.name)
@@ -182,7 +182,8 @@ def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> _Table | None
         line, number = text.header_row()
         separator = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
         cells = _cells(line, separator)
-        tables = (_Table(line, each, gatherer) for each in dict.fromkeys(separator + SEPARATORS))
+        separators = dict.fromkeys(separator + SEPARATORS)
+        tables = (_Table(line, number, each, gatherer) for each in separators)
         if (table := next((t for t in tables if t.has_text), None)) and not _is_data(cells, above):
             gatherer.batch.tally.add(Event.TITLE, len(titles), *titles)
             return table

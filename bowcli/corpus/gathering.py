@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Reading
 from bowcli.corpus.records import Record, Records, add_records
+from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 from bowcli.model import Batch
 from bowcli.settings.values import format_size
 
 
 class Gatherer:
-    def __init__(self, origin: Origin, reading: Reading) -> None:
-        self.origin, self.reading = origin, reading
+    def __init__(self, origin: Origin, reading: Reading, line_ends: LineEnds) -> None:
+        self.origin, self.reading, self._line_ends = origin, reading, line_ends
         self._start()
 
     def _start(self) -> None:
@@ -35,7 +36,11 @@ class Gatherer:
         self._start()
 
     def _record(self, index: int) -> bytes:
-        return self._written[index].removesuffix("\n").encode()
+        return self.as_written(self._written[index], self._numbers[index])
+
+    def as_written(self, text: str, line: int) -> bytes:
+        record = text.removesuffix("\n").encode("utf-8", "surrogateescape")
+        return self._line_ends.restore(record, line)
 
     def place(self, line: int) -> str:
         return f"{self.origin.name}:{line}"

@@ -4,17 +4,20 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
+from itertools import chain
 
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.jsonl import json_lines
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
 from bowcli.corpus.source import Source
+from bowcli.corpus.verbatim import Encoding
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
+from bowcli.formats.text import with_unix_lines
 from bowcli.model import Batch
 from bowcli.report import Event, Tally, counted
 from bowcli.settings.values import text
@@ -48,7 +51,8 @@ class Inputs:
         self, name: str, files: Sequence[Origin], reading: Reading, new_path: Callable[[], str]
     ) -> None:
         self.name, self.files, self.reading, self._new_path = name, files, reading, new_path
-        self._headers: set[bytes] = set()
+        self._headers: dict[bytes, bytes] = {}  # as written, by their text with plain line ends
+        self._encodings: set[Encoding] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
         self._formats: Counter[str] = Counter()
 
@@ -91,9 +95,22 @@ class Inputs:
             hint = " (for a table, give --input-format csv)"
         return f"{self.files[0].name}, as {TITLES[format]}{hint}"
 
-    def common_header(self, output: str) -> bytes:
-        """For writing records as they were, which must then be of one form, and the output's."""
-        forms = {AS_WRITTEN.get(format, format) for format in self._formats}
+    def as_written(
+        self, records: Iterable[bytes], output: str, tally: Tally, *, header: bool
+    ) -> Iterator[bytes]:
+        """Records in the form that they had, which all must share, and the `output` name too."""
+        form = self._common_form(output, tally)
+        is_verbatim = form != "file" and not self._formats.keys() & AS_WRITTEN
+        encoding = Encoding()
+        if is_verbatim and len(self._encodings) == 1:
+            (encoding,) = self._encodings
+        if header:
+            yield encoding.mark
+        yield from encoding.encode(chain(self._headers.values() if header else [], records))
+
+    def _common_form(self, output: str, tally: Tally) -> str:
+        formats = self._formats + Counter(file=tally[Event.TEXT_FILE])
+        forms = {AS_WRITTEN.get(format, format) for format in formats}
         if len(forms) > 1 or len(self._headers) > 1:
             raise DataError(
                 f"{self.name}: records of different formats or headers cannot go in one file.\n"
@@ -108,7 +125,7 @@ class Inputs:
             raise UsageError(
                 f"{text(output)}: the records stay as they were, which is {TITLES[form]}."
             )
-        return next(iter(self._headers), b"")
+        return form
 
     def pieces(self) -> Iterator[Piece]:
         folder = os.getcwd()
@@ -121,7 +138,8 @@ class Inputs:
                 for piece in self._read(source, format):
                     self.is_paused = source.is_paused
                     yield piece
-                self._headers.update([source.header] if source.header else [])
+                if source.header:
+                    self._headers.setdefault(with_unix_lines(source.header), source.header)
 
     def _stated_format(self, origin: Origin) -> str | None:
         """What the options or the name say; None for a pipe that has to be looked at."""
@@ -147,6 +165,7 @@ class Inputs:
         if format in (None, "json", "jsonl"):
             format = _json_form(head, format)
         self._formats[format] += 1
+        self._encodings.add(Encoding.of(source.head, reading.input.encoding))
         if format in ("csv", "tsv"):
             from bowcli.corpus.delimited import delimited
 

@@ -10,6 +10,7 @@ from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.jsonl import TOO_DEEP, as_record
 from bowcli.corpus.reading import Piece, Reading
 from bowcli.corpus.source import Source
+from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 
 TOKEN = re.compile(r"[^ \t\n]")
@@ -18,7 +19,7 @@ LONGEST_LITERAL = 12  # an error this near the end of what has come may be a lit
 
 def json_values(source: Source, reading: Reading) -> Iterator[Piece]:
     """Records are numbered by place: an array is often all on one line."""
-    gatherer = Gatherer(source.origin, reading)
+    gatherer = Gatherer(source.origin, reading, LineEnds())  # each record becomes one plain line
     for number, (value, line, raw) in enumerate(_elements(_Cursor(source, gatherer)), 1):
         if (text := gatherer.checked(raw, line)) is None:
             continue

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cache
 from operator import attrgetter
@@ -56,7 +57,7 @@ def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None
         piece.origin,
         records,
         numbers,
-        lambda i: lines()[i],
+        lambda i: piece.line_ends.restore(lines()[i], numbers[i]),
         lambda key: attrgetter(_attribute(key)),
     )
 
@@ -85,8 +86,9 @@ def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> R
         if record is not None:
             records.append(record)
             numbers.append(number)
-            lines.append(line)
-    return Records(piece.origin, records, numbers, lambda i: lines[i].removeprefix(b"\xef\xbb\xbf"))
+            lines.append(line.removeprefix(BOM_UTF8))
+    restore = piece.line_ends.restore
+    return Records(piece.origin, records, numbers, lambda i: restore(lines[i], numbers[i]))
 
 
 def _decode_leniently(text: str, place: str, reading: Reading, batch: Batch) -> Record | None:

@@ -153,7 +153,7 @@ def _rows_as_json(table: Any, kept: list[int], encoding: str) -> list[bytes]:
 
     columns = dict(zip(table.schema.names, map(_values, table.columns), strict=True))
     rows = ({name: values[index] for name, values in columns.items()} for index in kept)
-    return [json.dumps(row, ensure_ascii=False, default=spell).encode() for row in rows]
+    return [json.dumps(row, ensure_ascii=False, default=spell).encode() + b"\n" for row in rows]
 
 
 def _item_of(rows: Callable[[], list[bytes]], index: int) -> bytes:

@@ -11,10 +11,12 @@ from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.blocks import PARAGRAPH, Block, Lines, blocks, line_pieces
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
 from bowcli.corpus.source import Source
+from bowcli.errors import DataError
 from bowcli.formats.signatures import HEAD
 from bowcli.formats.text import is_utf8, recode, with_unix_lines
 from bowcli.model import Batch
 from bowcli.report import Event
+from bowcli.settings.shared import Input
 
 FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many bytes
 
@@ -67,8 +69,17 @@ def _add_file(data: bytes | None, origin: Origin, reading: Reading, batch: Batch
     if data is None:
         reading.reject_large(batch, origin.name)
     elif (text := reading.decode(data, batch, origin.name, 1)) is not None:
-        record = data.removesuffix(b"\n") if origin.path == "-" else os.fsencode(origin.path)
-        _add(text, origin.name, record, origin, reading, batch)
+        _add(text, origin.name, origin, batch)
+        if reading.keeps_records:
+            is_piped = origin.path == "-"
+            batch.records.append(data if is_piped else listed_name(origin.path, reading.input))
+
+
+def listed_name(name: str, settings: Input) -> bytes:
+    """A path or an id as an entry of a list, such as --files-from and xargs read."""
+    if "\n" in name and not settings.null:
+        raise DataError(f"{name!r} holds a line break, so it would be read as two.\nAdd -0.")
+    return os.fsencode(name) + (b"\0" if settings.null else b"\n")
 
 
 def lines(source: Source, reading: Reading) -> Iterator[Piece]:
@@ -104,7 +115,7 @@ def _parse_lines(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> N
     found, origin = data.removesuffix(b"\n").split(b"\n"), piece.origin
     if len(data) > reading.limit or reading.keeps_records or not is_utf8(data):
         for number, line in enumerate(found, piece.line):
-            _add_lines(line, number, b"", origin, reading, batch)
+            _add_lines(line, number, piece, reading, batch)
         return
     batch.texts += map(bytes.decode, found)
     batch.ids += [
@@ -117,21 +128,23 @@ def _parse_paragraphs(data: bytes, piece: Lines, reading: Reading, batch: Batch)
     line, counted = piece.line, 0
     for match in re.finditer(rb"(?m)^(?:[ \t]*+[^ \t\n].*+(?:\n|\Z))++", data):
         line, counted = line + data.count(b"\n", counted, match.start()), match.start()
-        _add_lines(match[0].removesuffix(b"\n"), line, b"\n", piece.origin, reading, batch)
+        _add_lines(match[0].removesuffix(b"\n"), line, piece, reading, batch, gap=b"\n")
 
 
 def _add_lines(
-    data: bytes, line: int, gap: bytes, origin: Origin, reading: Reading, batch: Batch
+    data: bytes, line: int, piece: Lines, reading: Reading, batch: Batch, gap: bytes = b""
 ) -> None:
+    """`gap` follows the record: the blank line that ends a paragraph."""
+    origin = piece.origin
     if len(data) > reading.limit:
         reading.reject_large(batch, f"{origin.name}:{line}")
     elif (text := reading.decode(data, batch, origin.name, line)) is not None:
-        _add(text, f"{origin.name}:{line}", data + gap, origin, reading, batch)
+        _add(text, f"{origin.name}:{line}", origin, batch)
+        if reading.keeps_records:
+            batch.records.append(piece.line_ends.restore(data + gap, line))
 
 
-def _add(text: str, id: str, record: bytes, origin: Origin, reading: Reading, batch: Batch) -> None:
+def _add(text: str, id: str, origin: Origin, batch: Batch) -> None:
     batch.texts.append(text)
     batch.ids.append(id)
     batch.labels.append(origin.label)
-    if reading.keeps_records:
-        batch.records.append(record)

@@ -10,6 +10,7 @@ from typing import IO
 from bowcli.arrays.segments import steps
 from bowcli.corpus.compression import decompress
 from bowcli.corpus.reading import Origin, Reading
+from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 from bowcli.formats.signatures import HEAD, OWN_HEAD
 from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
@@ -22,6 +23,7 @@ class Source:
         self.origin, self._reading, self._encoding = origin, reading, reading.input.encoding
         self.is_paused = False  # whether the last chunk was cut short by a silent pipe
         self.header = b""  # of a table, once its reader has found it
+        self.line_ends = LineEnds()  # noted only if records are kept
         is_stdin = origin.path == "-"
         try:
             self._file = open(0 if is_stdin else origin.path, "rb", closefd=not is_stdin)  # noqa: SIM115
@@ -49,11 +51,11 @@ class Source:
         return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head[:HEAD]])))
 
     def text(self) -> Iterator[bytes]:
-        after_return = False
-        for chunk in self.chunks() if self._is_utf8 else self._recoded(self.chunks()):
-            if after_return:  # a CR LF may have been cut in two
-                chunk = chunk.removeprefix(b"\n")
-            after_return = chunk.endswith(b"\r")
+        for chunk in _with_whole_line_ends(
+            self.chunks() if self._is_utf8 else self._recoded(self.chunks())
+        ):
+            if self._reading.keeps_records:
+                self.line_ends.note(chunk)
             lines = with_unix_lines(chunk)
             self.is_verbatim &= lines is chunk
             yield lines
@@ -103,6 +105,18 @@ class Source:
                 self.is_paused = True
                 break
         return b"".join(pieces)
+
+
+def _with_whole_line_ends(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Moves a CR that ends a chunk to the next, which may start with its LF."""
+    held = b""
+    for chunk in chunks:
+        chunk, held = held + chunk, b""
+        if chunk.endswith(b"\r"):
+            chunk, held = chunk[:-1], b"\r"
+        yield chunk
+    if held:
+        yield held
 
 
 def _stays_silent(pipe: IO[bytes]) -> bool:

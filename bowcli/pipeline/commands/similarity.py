@@ -6,6 +6,7 @@ from bowcli.arrays.segments import Array, owners, stable_order, steps
 from bowcli.arrays.strings import STEP, Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.corpus.inputs import Inputs
+from bowcli.corpus.plain import listed_name
 from bowcli.errors import UsageError
 from bowcli.inspection import TABLE_ROWS
 from bowcli.model import (
@@ -27,7 +28,7 @@ from bowcli.pipeline.sources import Source, open_source
 from bowcli.pipeline.vectors import Comparison, Measure, comparison
 from bowcli.report import counted
 from bowcli.settings.commands import Similarity
-from bowcli.settings.shared import Output
+from bowcli.settings.shared import Input, Output
 from bowcli.similarity import kernel
 from bowcli.similarity.explain import Explainer
 from bowcli.similarity.groups import KEPT, near_duplicates
@@ -185,12 +186,11 @@ def _group(
 
 def _records(job: Job, source: Source, rows: Sparse, kept: Array) -> Iterator[bytes]:
     output = job.settings[Output]
-    if isinstance(source, Inputs):
-        yield (
-            source.common_header(f"*.{output.format}" if output.format else output.output or "")
-            * output.header
-        )
-    records = rows.records or [id.encode() for id in rows.ids]  # a matrix has only ids
-    end = b"\0" if job.settings.given.get("null") else b"\n"
-    for step in steps(len(kept), STEP):
-        yield b"".join(records[row] + end for row in kept[step].tolist())
+    if not isinstance(source, Inputs):  # a matrix has only ids
+        return (listed_name(rows.ids[row], job.settings[Input]) for row in kept.tolist())
+    chunks = (
+        b"".join(rows.records[row] for row in kept[step].tolist())
+        for step in steps(len(kept), STEP)
+    )
+    name = f"*.{output.format}" if output.format else output.output or ""
+    return source.as_written(chunks, name, job.report.tally, header=output.header)

@@ -1,0 +1,53 @@
+"""Puts back what reading took from a record: its line ends, encoding and byte-order mark."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct, field
+
+ENDS = {end: end for end in (b"\r\n", b"\r", b"\n")}  # so that equal ends are one object
+MARKED = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+class LineEnds(Struct):
+    """How each line ended, from the line numbered `first`."""
+
+    first: int = 1
+    ends: list[bytes] = field(default_factory=list)
+
+    def note(self, chunk: bytes) -> None:
+        self.ends += map(ENDS.__getitem__, re.findall(b"|".join(ENDS), chunk))
+
+    def around(self, line: int, lines: int) -> "LineEnds":
+        """Those of some lines and of the one before, which a last line without an end borrows."""
+        start = max(line - 1 - self.first, 0)
+        return LineEnds(self.first + start, self.ends[start : line + lines - self.first])
+
+    def restore(self, record: bytes, line: int) -> bytes:
+        """`record` starts at `line`, and has plain line breaks but no last line end."""
+        lines, start = record.split(b"\n"), line - self.first
+        ends = self.ends[start : start + len(lines)]
+        ends += (self.ends[-1:] or [b"\n"]) * (len(lines) - len(ends))
+        return b"".join(map(bytes.__add__, lines, ends))
+
+
+class Encoding(Struct, frozen=True):
+    name: str = "utf-8"
+    mark: bytes = b""
+
+    @classmethod
+    def of(cls, head: bytes, stated: str) -> "Encoding":
+        marked = (cls(name, mark) for mark, name in MARKED.items() if head.startswith(mark))
+        return next(marked, cls(stated))
+
+    def encode(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """The chunks, which are whole records in UTF-8, without the mark."""
+        if self.name == "utf-8":
+            return iter(chunks)
+        texts = (chunk.decode(errors="replace") for chunk in chunks)
+        return codecs.iterencode(texts, self.name, "replace")
