@@ -29,6 +29,7 @@ class Batch(Struct):
     labels: list[str | None] = field(default_factory=list)
     records: list[bytes] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
+    digests: bytes = b""  # if they were asked for, sixteen bytes a text; zeros for a blank one
 
     def extend(self, other: "Batch") -> None:
         self.texts += other.texts
@@ -44,6 +45,7 @@ class Documents(Struct):
     ids_json: bytes
     labels_json: bytes  # empty if no document has a label
     records_msgpack: bytes = b""
+    digests: bytes = b""
 
     @classmethod
     def of(cls, batch: Batch) -> "Documents":
@@ -51,6 +53,7 @@ class Documents(Struct):
             msgspec.json.encode(batch.ids),
             msgspec.json.encode(batch.labels) if any(batch.labels) else b"",
             msgspec.msgpack.encode(batch.records) if batch.records else b"",
+            batch.digests,
         )
 
     def ids(self) -> list[str]:
@@ -100,6 +103,7 @@ class StoredRows(Struct):
     ids_json: Stored
     labels_json: Stored
     records_msgpack: Stored
+    digests: Stored
 
     def load(self) -> Rows:
         arrays = [stored.read() for stored in msgspec.structs.astuple(self)]
@@ -194,6 +198,7 @@ class Sparse(Struct):
     ids: list[str]
     labels: list[str | None]
     records: list[bytes]
+    digests: bytes
 
     @classmethod
     def of(cls, blocks: Iterable[Rows]) -> "Sparse":
@@ -211,6 +216,7 @@ class Sparse(Struct):
             np.concatenate([rows.values for rows in held]),
             np.concatenate([rows.lengths for rows in held], dtype=np.int64),
             *(batch.ids, batch.labels, batch.records),
+            b"".join(rows.documents.digests for rows in held),
         )
 
     def as_rows(self) -> Rows:

@@ -116,7 +116,7 @@ def test_groups_and_unique_equal_brute_force(metric, size):
             expected.append((document, best, scores[best]))
         else:
             kept.append(document)
-    options = path, "--metric", metric, "--threshold", threshold
+    options = path, "--metric", metric, "--threshold", threshold, "--ngrams", 1
     assert listed(*options, "--groups") == expected
     lines = Path(path).read_text().splitlines()
     assert run("similarity", *options, "--unique").out.splitlines() == [lines[row] for row in kept]
@@ -213,7 +213,7 @@ def test_two_matrices_need_the_same_columns():
 def test_unique_keeps_records_as_they_were():
     table = 'id;text\n1;"a\nb"\n2;a b\n3;c\n'
     assert run("similarity", write("in.csv", table), "--unique").out == 'id;text\n1;"a\nb"\n3;c\n'
-    for name, text in (("docs/a", "x y"), ("docs/b", "y x"), ("docs/c d", "z")):
+    for name, text in (("docs/a", "x y"), ("docs/b", "X, y"), ("docs/c d", "z")):
         write(name, text)
     assert run("similarity", "docs", "--unique").out == "docs/a\ndocs/c d\n"
     array = write("in.json", json.dumps([{"text": "a", "n": 1}, {"text": "a"}], indent=1))
@@ -243,6 +243,25 @@ def test_unique_keeps_line_ends_across_blocks_and_workers():
     path = write("in.txt", "".join(lines) + lines[5])
     found = run("similarity", path, "--split", "line", "--unique", "--max-df", "2", "-j", 2)
     assert found.out == "".join(lines)
+
+
+def test_duplicates_have_their_words_in_the_same_order():
+    text = "Paris to London\nLondon to Paris\n"
+    assert run("similarity", "--unique", stdin=text).out == text
+    assert run("similarity", "--unique", "--ngrams", 1, stdin=text).out == "Paris to London\n"
+
+
+@pytest.mark.parametrize(
+    "options", ["--ngrams 5", "--ngrams 5 --metric jaccard", "--min-length 6", "--max-df 1doc"]
+)
+@pytest.mark.parametrize("long", ["", "several longer words stand here\n"])
+def test_copies_are_duplicates_however_short(options, long):
+    text = f"red fox\n\n\n!\nred fox \n!\nblue fox\n{long}"
+    found = records("similarity", "--groups", *options.split(), stdin=text)
+    assert [(r["document"][-1], r["kept"][-1], r["score"]) for r in found] == [
+        ("5", "1", 1),
+        ("6", "4", 1),
+    ]
 
 
 def test_unique_lists_paths_so_that_they_can_be_read_back():

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import IO, Protocol
 
+import mmh3
 from msgspec import Struct
 
 from bowcli.errors import DataError
@@ -35,6 +36,7 @@ class Reading(Struct):
     batch_bytes: int
     affordable: int  # the largest document that fits the memory budget
     keeps_records: bool = False
+    keeps_digests: bool = False
     is_local: bool = True  # another machine may see the same file under another inode number
 
     @property
@@ -106,6 +108,12 @@ def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
     for piece in pieces:
         size += piece.read(reading, batch)
         if size + BYTES_A_DOCUMENT * len(batch.texts) >= reading.batch_bytes * 3 / 4:
-            yield batch
+            yield _finish(batch, reading)
             batch, size = Batch(), 0
-    yield batch
+    yield _finish(batch, reading)
+
+
+def _finish(batch: Batch, reading: Reading) -> Batch:
+    if reading.keeps_digests:  # the hash of nothing is all zeros
+        batch.digests = b"".join(mmh3.hash_bytes(text.strip()) for text in batch.texts)
+    return batch

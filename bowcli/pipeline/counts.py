@@ -92,7 +92,8 @@ def merged(job: Job, parts: list[Part], blank: Vocabulary, limits: Limits, tally
 def pruned(job: Job, parts: list[Part], blank: Vocabulary, pruning: Pruning) -> Matrix:
     limits = limits_for(pruning, sum(part.documents for part in parts), blank.analysis)
     matrix = merged(job, parts, blank, limits, job.report.tally)
-    if not matrix.vocabulary.width:
+    finds_copies = job.settings.given.get("groups") or job.settings.given.get("unique")
+    if not matrix.vocabulary.width and not (finds_copies and job.report.tally[Event.WORD]):
         raise nothing_left(job.report.tally, blank.analysis)
     return matrix
 

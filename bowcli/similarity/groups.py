@@ -40,3 +40,12 @@ def near_duplicates(
         size = max(size // 4, 1) if wasted > 16 * size else min(size * 2, LARGEST_ROUND)
         progress(start)
     return matches, closeness * np.float32(searcher.sign) + np.float32(0)
+
+
+def copies_among(rows: Array, digests: bytes) -> tuple[Array, Array]:
+    """Those of the rows whose text an earlier one has, and that one. Blank texts are no copies."""
+    hashes = np.frombuffer(digests, "S16")
+    rows = rows[hashes[rows] != b""] if digests else rows[:0]
+    _, firsts, which = np.unique(hashes[rows], return_index=True, return_inverse=True)
+    originals = rows[firsts[which]]
+    return rows[originals != rows], originals[originals != rows]

@@ -26,12 +26,12 @@ from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.sources import Source, open_source
 from bowcli.pipeline.vectors import Comparison, Measure, comparison
-from bowcli.report import counted
+from bowcli.report import Event, counted
 from bowcli.settings.commands import Similarity
-from bowcli.settings.shared import Input, Output
+from bowcli.settings.shared import Analysis, Input, Output
 from bowcli.similarity import kernel
 from bowcli.similarity.explain import Explainer
-from bowcli.similarity.groups import KEPT, near_duplicates
+from bowcli.similarity.groups import KEPT, copies_among, near_duplicates
 from bowcli.similarity.search import Neighbours, Searcher
 
 Pairs = tuple[Array, Array, Array]  # query rows, corpus rows and scores
@@ -56,6 +56,12 @@ def run(job: Job) -> None:
     source = open_source(job)
     if isinstance(source, Inputs):
         source.reading.keeps_records = options.unique
+        source.reading.keeps_digests = options.groups or options.unique
+        is_own_words = (
+            "vocab" not in job.settings.given and job.settings[Analysis].analyzer == "word"
+        )
+        if (options.groups or options.unique) and is_own_words:
+            job.settings.given.setdefault("ngrams", (1, 2))  # words alone cannot tell their order
     compared = comparison(job, source)
     search = _search(options, compared.measure)
     job.report.facts["terms"] = f"{compared.vocabulary.width:,}" * (not compared.vocabulary.hashing)
@@ -170,6 +176,12 @@ def _group(
         job.budget.jobs,
         lambda done: job.progress("Comparing", done, total),
     )
+    # Documents without a term have no score, so only their text can show them to be copies.
+    copies, originals = copies_among(np.flatnonzero(matches == KEPT), rows.digests)
+    matches[copies], scores[copies] = originals, 1
+    if termless := np.count_nonzero(rows.sizes == 0):
+        found = "only exact copies of them are found" if rows.digests else "they are all kept"
+        job.report.notes.append(f"{counted(int(termless), Event.EMPTY)}, so {found}.")
     kept, repeats = np.flatnonzero(matches == KEPT), np.flatnonzero(matches != KEPT)
     job.report.facts["kept"] = (
         f"{len(kept):,}, leaving out {counted(len(repeats), 'near-duplicate|s')}"
