@@ -8,7 +8,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from support import REVIEWS, SAMPLES, error, jsonl, records, run, zipf_texts
+from support import REVIEWS, SAMPLES, error, jsonl, records, run, write, zipf_texts
 
 
 def labelled(classes):
@@ -88,3 +88,31 @@ def test_folders_as_labels_and_a_hashed_matrix():
 def test_labels_that_will_not_do(labels, message):
     rows = [{"text": "word", "label": label.strip()} for label in labels]
     assert message in error("classify", jsonl("in.jsonl", rows))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "classify corpus --label-from folder --predict a b",
+        "classify corpus --test=a -qo out.tsv b",
+        "similarity corpus --against a --top 1 b c",
+        "similarity --files-from list --against a b",
+    ],
+)
+def test_inputs_on_both_sides_of_a_second_input_are_refused(arguments):
+    message = error(*arguments.split(), status=2)
+    option = next(word for word in ("--predict", "--test", "--against") if word in arguments)
+    assert f"Write {option} a {option} b, or put b before {option}." in message
+
+
+def test_second_inputs_add_up_and_need_no_label_folder():
+    write("today/a.txt", "friendly staff"), write("today/old/b.txt", "slow"), write("c.txt", "cold")
+    corpus, ids = (
+        (SAMPLES / "reviews", "--label-from", "folder"),
+        ["today/a.txt", "today/old/b.txt"],
+    )
+    found = records("classify", "--predict", "today", "--predict", "c.txt", *corpus)
+    assert [row["document"] for row in found] == [*ids, "c.txt"]
+    found = records("similarity", *corpus, "--against", "today", "--top", 1)
+    assert [row["document"] for row in found] == ids
+    assert measures(REVIEWS, "--test", REVIEWS, "--test", REVIEWS)["documents"] == 120

@@ -71,3 +71,15 @@ def test_plots():
         assert f">{label}</text>" in Path("picture.svg").read_text()
     run("show", "counts.npz", "--plot", "picture.png")
     assert Path("picture.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_documents_and_terms_add_up():
+    def shown(*options):
+        return records("show", "counts.npz", *options)
+
+    assert shown("--term", "cat", "--term", "dog") == shown("--term", "cat") + shown(
+        "--term", "dog"
+    )
+    assert shown("--doc", "a", "--doc", "c") == [
+        {"document": id} | row for id in "ac" for row in shown("--doc", id)
+    ]

@@ -318,3 +318,14 @@ def test_compiling_works_where_no_cache_can_be_written():
     path = jsonl("in.jsonl", corpus(1, 600))
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     assert run("similarity", path, env=nowhere).stdout == run("similarity", path).stdout
+
+
+def test_the_summary_counts_the_corpus_terms_and_the_fields_of_both_inputs():
+    corpus = jsonl("in.jsonl", [{"body": "red fox"}, {"body": "red hen"}])
+    options = corpus, "--text-field", "body"
+    assert "terms  3\n" in run("similarity", *options, "--query", "red and new words").err
+    options += "--against", jsonl("q.jsonl", [{"qid": "q1", "ask": "hen"}]), "--text-field", "ask"
+    result = run("similarity", *options, "--id-field", "qid")
+    assert "q1\tin.jsonl:2" in result.out
+    assert "no record has" not in result.err
+    assert "No record has" in error("similarity", *options, "--id-field", "other")

@@ -1,6 +1,7 @@
 """Builds the Typer commands from the settings' declarations."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from inspect import Parameter, Signature
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import bowcli
+from bowcli.cli.arguments import refuse_inputs_on_both_sides
 from bowcli.cli.help import COMMANDS, OVERVIEW, Help
 from bowcli.settings.commands import GROUPS
 from bowcli.settings.options import (
@@ -69,6 +71,7 @@ def _examples(help: Help) -> str:
 
 def _command(name: str, runner: Runner) -> Callable[..., None]:
     def command(context: typer.Context, inputs: list[str] | None, **values: Any) -> None:
+        refuse_inputs_on_both_sides(name, sys.argv[2:])
         flags = _parsed(name, values)
         file = {}
         if "config" in flags:

@@ -27,7 +27,15 @@ def listed_paths(data: bytes, path: str, *, null: bool) -> list[str]:
 class Walk:
     """`ignored` are the run's own files, such as its configuration, where a folder holds them."""
 
-    def __init__(self, settings: Input, ignored: Collection[Identity | None], tally: Tally) -> None:
+    def __init__(
+        self,
+        settings: Input,
+        ignored: Collection[Identity | None],
+        tally: Tally,
+        *,
+        needs_labels: bool,
+    ) -> None:
+        self._needs_folder = needs_labels and settings.label_from == "folder"
         self._label_from, self._ignored, self._tally = settings.label_from, ignored, tally
         self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
         self.files: list[Origin] = []
@@ -101,12 +109,12 @@ class Walk:
             return Event.SPECIAL
         if identity_of(path, status) in self._ignored:
             return Event.OWN
-        return Event.UNLABELLED if self._label_from == "folder" and "/" not in relative else None
+        return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
     def _add_file(self, path: str, status: os.stat_result, folder: str, *, is_named: bool) -> None:
         label = None
         if self._label_from and path != "-":
-            label = text(folder if self._label_from == "folder" else os.path.basename(path))
+            label = text(folder if self._label_from == "folder" else os.path.basename(path)) or None
         # Another process could not open these by name.
         is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
         stamp = Stamp.of(status) if is_shared and path != "-" else None

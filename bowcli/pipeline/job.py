@@ -20,6 +20,7 @@ from bowcli.model import Table
 from bowcli.pipeline.budget import Budget
 from bowcli.pipeline.machine import keep_freed_memory
 from bowcli.report import Progress, Report
+from bowcli.settings.commands import SECOND_INPUTS
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input, Output, Run
 
@@ -48,7 +49,7 @@ class Job:
     @property
     def has_second_input(self) -> bool:
         """If so, the Input options may be meant for that one alone."""
-        return any(option in self.settings.given for option in ("against", "test", "predict"))
+        return any(option in self.settings.given for option in SECOND_INPUTS)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -99,12 +100,12 @@ class Job:
         if identity(path):
             self._dependencies.append(path)
 
-    def find(self, paths: Sequence[str]) -> list[Origin]:
+    def find(self, paths: Sequence[str], *, needs_labels: bool) -> list[Origin]:
         """The files of these inputs. The outputs must be open already."""
         self._claim_stdin(paths)
         earlier_outputs = [file.path for file in self.staging.files if self._is_own(file.path)]
         own = {identity(1), identity(2), *map(identity, earlier_outputs + self._option_files())}
-        walk = Walk(self.settings[Input], own, self.report.tally)
+        walk = Walk(self.settings[Input], own, self.report.tally, needs_labels=needs_labels)
         for path in paths:
             walk.add(path)
         self._inputs |= walk.by_identity

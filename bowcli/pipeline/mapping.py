@@ -70,11 +70,11 @@ def _check_corpus(job: Job, inputs: Inputs, tally: Tally) -> None:
         raise DataError(
             f"{inputs.name}: no documents{f', only {others}' if others else ''}.{examples}"
         )
-    if tally is job.report.tally:  # queries need not have the corpus's fields
-        _check_fields(job, tally)
+    if not job.has_second_input:
+        check_fields(job, tally)
 
 
-def _check_fields(job: Job, tally: Tally) -> None:
+def check_fields(job: Job, tally: Tally) -> None:
     given = job.settings.given
     if "text_field" in job.settings.flags and not tally.fields and not job.has_second_input:
         raise DataError(

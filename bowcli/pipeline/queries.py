@@ -14,6 +14,7 @@ from bowcli.model import Batch, Limits, Matrix, Vocabulary
 from bowcli.pipeline.budget import LARGEST_ROOM
 from bowcli.pipeline.counts import merged, text_parts
 from bowcli.pipeline.job import Job
+from bowcli.pipeline.mapping import check_fields
 from bowcli.pipeline.sources import Source
 from bowcli.pipeline.summary import note_warnings
 from bowcli.report import Tally
@@ -30,6 +31,8 @@ def second_matrix(job: Job, source: Source | Sequence[str], corpus: Vocabulary) 
     else:
         parts = list(text_parts(job, source, analysis, tally))
         note_warnings(job, tally)
+        tally.fields |= job.report.tally.fields
+        check_fields(job, tally)
     blank = Vocabulary(analysis=analysis, terms=Strings.of([]))
     return merged(job, parts, blank, Limits(1, sum(part.documents for part in parts)), tally)
 

@@ -40,20 +40,22 @@ Source = Inputs | MatrixFile
 
 def input_paths(job: Job) -> list[str]:
     settings = job.settings[Input]
-    if settings.files_from is None:
-        return list(job.paths) or ["-"]
-    listed = listed_paths(job.read(settings.files_from), settings.files_from, null=settings.null)
-    return [*job.paths, *listed]
+    paths = list(job.paths)
+    for listing in settings.files_from:
+        paths += listed_paths(job.read(listing), listing, null=settings.null)
+    return paths if paths or settings.files_from else ["-"]
 
 
-def open_any(job: Job, paths: Sequence[str] | None = None) -> Source | Vocabulary:
+def open_any(
+    job: Job, paths: Sequence[str] | None = None, *, needs_labels: bool = True
+) -> Source | Vocabulary:
     """By default, the command's own inputs."""
     paths = input_paths(job) if paths is None else paths
     names = [STANDARD_INPUT if path == "-" else text(path) for path in paths[:3]]
     name = ", ".join(names) + ", ..." * (len(paths) > 3) or "--files-from"
     reading = Reading(job.settings[Input], min(LARGEST_BATCH, job.budget.free // 200), MB)
     reading.is_local = job.settings[Run].scheduler is None
-    inputs = Inputs(name, job.find(paths), reading, job.new_path)
+    inputs = Inputs(name, job.find(paths, needs_labels=needs_labels), reading, job.new_path)
     kind = inputs.saved_kind()
     if kind is None:
         return inputs
@@ -64,13 +66,13 @@ def open_any(job: Job, paths: Sequence[str] | None = None) -> Source | Vocabular
         raise UsageError(
             f"{name} is a matrix, and {min(flags)} is for reading text.\nLeave it out."
         )
-    file = MatrixFile(inputs.saved_path(), name)
-    job.cleanup.callback(file.close)
-    return file
+    return MatrixFile(inputs.saved_path(), name)
 
 
-def open_source(job: Job, paths: Sequence[str] | None = None) -> Source:
-    source = open_any(job, paths)
+def open_source(
+    job: Job, paths: Sequence[str] | None = None, *, needs_labels: bool = True
+) -> Source:
+    source = open_any(job, paths, needs_labels=needs_labels)
     if isinstance(source, Vocabulary):
         raise DataError(f"{text((paths or job.paths or ['-'])[0])}: {REFUSALS['vocabulary']}")
     return source

@@ -49,8 +49,11 @@ class Comparison(Struct):
 
 def comparison(job: Job, source: Source) -> Comparison:
     options = job.settings[Similarity]
-    asked = open_source(job, options.against) if options.against else options.query
+    asked: Source | Sequence[str] = options.query
+    if options.against:
+        asked = open_source(job, options.against, needs_labels=False)
     matrix, ever_had = _corpus(job, source, has_queries=bool(asked))
+    job.report.facts["terms"] = "" if matrix.vocabulary.hashing else f"{matrix.vocabulary.width:,}"
     measure = _measure(job, matrix, source.name)
     if not asked:
         return _among_itself(job, matrix, measure)

@@ -9,6 +9,7 @@ from bowcli.settings.values import number, path, text, whole_number
 
 NORMS = ("l1", "l2", "none")
 WIDEST_HASH = 1 << 28
+SECOND_INPUTS = ("against", "test", "predict")  # options that name documents beside the corpus
 BINARY = Option("Give 1 for a term that is present, whatever its count.")
 
 
@@ -114,10 +115,13 @@ class Show(Group, frozen=True):
         int | None, Option("Each document's highest-weighted terms.", whole_number(1), "N")
     ] = None
     by_label: Annotated[bool, Option("The terms that set each label apart.")] = False
-    doc: Annotated[str | None, Option("One document's terms and weights.", text, "ID")] = None
-    term: Annotated[str | None, Option("One term's statistics and top documents.", text, "T")] = (
-        None
-    )
+    doc: Annotated[
+        tuple[str, ...], Option("A document's terms and weights.", text, "ID", repeatable=True)
+    ] = ()
+    term: Annotated[
+        tuple[str, ...],
+        Option("A term's statistics and top documents.", text, "T", repeatable=True),
+    ] = ()
     plot: Annotated[
         str | None, Option("Draw a picture, as .png or .svg.", path, "FILE", is_path=True)
     ] = None
@@ -141,11 +145,13 @@ class Classify(Group, frozen=True):
     binary: Annotated[bool, BINARY] = False
     folds: Annotated[int, Option("Folds of cross-validation.", whole_number(2), "N")] = 5
     test: Annotated[
-        str | None, Option("Report on these held-out documents.", path, "INPUT", is_path=True)
-    ] = None
+        tuple[str, ...],
+        Option("Report on these held-out documents.", path, "INPUT", repeatable=True, is_path=True),
+    ] = ()
     predict: Annotated[
-        str | None, Option("Label these documents.", path, "INPUT", is_path=True)
-    ] = None
+        tuple[str, ...],
+        Option("Label these documents.", path, "INPUT", repeatable=True, is_path=True),
+    ] = ()
 
 
 GROUPS: dict[str, tuple[type[Group], ...]] = {

@@ -51,9 +51,15 @@ class Input(Group, frozen=True):
         tuple[str, ...], Option("In folders, pass over these.", str, "GLOB", repeatable=True)
     ] = ()
     files_from: Annotated[
-        str | None,
-        Option("Take more inputs from this list, one a line, or -.", path, "FILE", is_path=True),
-    ] = None
+        tuple[str, ...],
+        Option(
+            "Take more inputs from this list, one a line, or -.",
+            path,
+            "FILE",
+            repeatable=True,
+            is_path=True,
+        ),
+    ] = ()
     null: Annotated[bool, Option("Names in that list end with a zero byte.", short="-0")] = False
     encoding: Annotated[
         str, Option("Encoding of text without a byte-order mark.", values.encoding, "NAME")

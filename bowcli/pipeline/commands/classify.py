@@ -30,8 +30,8 @@ def run(job: Job) -> None:
     options = job.settings[Classify]
     require_extra("ml", "sklearn", "classify")
     delivery, source = Delivery(job, "table"), open_source(job)
-    other_path = options.test or options.predict
-    other = open_source(job, [other_path]) if other_path else None
+    paths = options.test or options.predict
+    other = open_source(job, paths, needs_labels=bool(options.test)) if paths else None
     matrix, pruning = _training_counts(job, source, options)
     is_binary = options.binary or matrix.kind == "binary"
     training = Sparse.of((as_binary(job, matrix) if is_binary else matrix).blocks)

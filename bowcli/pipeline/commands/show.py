@@ -38,24 +38,24 @@ def run(job: Job) -> None:
     delivery, source = Delivery(job, "table"), open_any(job)
     if isinstance(source, Vocabulary):
         resolve_analysis(job, source.analysis, "the vocabulary")
-        if wants_keywords or options.doc is not None:
+        if wants_keywords or options.doc:
             raise DataError("A vocabulary has no documents.\nGive the matrix or the text.")
-        if options.term is not None:
+        if options.term:
             delivery.table(_term_table(job, source, options.term, None))
         else:
             top = inspection.term_table(source, largest(source.count, inspection.SCREEN_ROWS))
             delivery.table(overview := vocabulary_overview(source), overview, top)
         return
     matrix = matrix_of(job, source)
-    if not wants_keywords and options.doc is None and options.term is None:
+    if not wants_keywords and not options.doc and not options.term:
         delivery.table(*matrix_overview(matrix, source))
         return
     if matrix.kind == "scores":
         raise wrong_kind(matrix, source.name, "this view")
     matrix = with_statistics(job, matrix)
-    if options.doc is not None:
+    if options.doc:
         delivery.table(_document_table(job, matrix, options.doc))
-    elif options.term is not None:
+    elif options.term:
         delivery.table(_term_table(job, matrix.vocabulary, options.term, matrix))
     else:
         delivery.table(_keyword_table(job, matrix, options))
@@ -95,8 +95,20 @@ def _idf(vocabulary: Vocabulary, matrix: Matrix | None, columns: Array) -> Array
     return idf_of(weighting, vocabulary.document_frequency[columns], vocabulary.documents)
 
 
-def _document_table(job: Job, matrix: Matrix, id: str) -> Table:
-    rows, vocabulary = Sparse.of(matrix.blocks), matrix.vocabulary
+def _document_table(job: Job, matrix: Matrix, ids: tuple[str, ...]) -> Table:
+    rows, header = (
+        Sparse.of(matrix.blocks),
+        ["term", "count", "document_frequency", "idf", "weight"],
+    )
+    blocks = [_document_block(job, matrix, rows, id) for id in ids]
+    if len(ids) == 1:
+        return Table(header, [block[1:] for block in blocks])
+    del job.report.facts["length"]
+    return Table(["document", *header], blocks)
+
+
+def _document_block(job: Job, matrix: Matrix, rows: Sparse, id: str) -> list[Cells]:
+    vocabulary = matrix.vocabulary
     if id not in rows.ids:
         hint = suggestion(id, rows.ids[:2000]) or f" The first is '{rows.ids[0]}'."
         raise DataError(f"No document has the id '{id}'.{hint}")
@@ -108,21 +120,34 @@ def _document_table(job: Job, matrix: Matrix, id: str) -> Table:
     order = largest(weights, len(weights))
     columns = columns[order]
     frequency, idf = vocabulary.document_frequency[columns], _idf(vocabulary, matrix, columns)
-    block = vocabulary.names(columns), counts[order], frequency, idf, weights[order]
-    return Table(("term", "count", "document_frequency", "idf", "weight"), [block])
+    names = vocabulary.names(columns)
+    return [[id] * len(order), names, counts[order], frequency, idf, weights[order]]
 
 
-def _term_table(job: Job, vocabulary: Vocabulary, text: str, matrix: Matrix | None) -> Table:
+def _term_table(
+    job: Job, vocabulary: Vocabulary, texts: tuple[str, ...], matrix: Matrix | None
+) -> Table:
+    header = ["term", "document_frequency", "total_count", "idf", "document", "count", "weight"]
+    rows = Sparse.of(matrix.blocks) if matrix else None
+    blocks = [_term_block(job, vocabulary, text, matrix, rows) for text in texts]
+    width = max(map(len, blocks))
+    blank: list[Cells] = [np.array([None])]
+    return Table(header[:width], [block + blank * (width - len(block)) for block in blocks])
+
+
+def _term_block(
+    job: Job, vocabulary: Vocabulary, text: str, matrix: Matrix | None, rows: Sparse | None
+) -> list[Cells]:
     term, column = _find_term(job, vocabulary, text)
-    header, columns = ["term", "document_frequency", "total_count", "idf"], np.array([column])
+    columns = np.array([column])
     documents: list[Cells] = []
-    if matrix and (rows := Sparse.of(matrix.blocks)) and np.any(rows.columns == column):
+    if matrix and rows and np.any(rows.columns == column):
         holders = owners(rows.sizes)[rows.columns == column]
         found, counts, weights = _counts_and_weights(job, matrix, rows, holders)
         counts, weights = counts[found == column], weights[found == column]
         best = largest(weights, TOP_DOCUMENTS)
         documents = [Picked(rows.ids, holders[best]), counts[best], weights[best]]
-        header, columns = [*header, "document", "count", "weight"], columns.repeat(len(best))
+        columns = columns.repeat(len(best))
     statistics = [vocabulary.document_frequency[columns], vocabulary.count[columns]]
     if (
         vocabulary.hashing
@@ -130,10 +155,7 @@ def _term_table(job: Job, vocabulary: Vocabulary, text: str, matrix: Matrix | No
         and (matrix.kind == "binary" or (matrix.weighting and matrix.weighting.scheme == RAW))
     ):
         statistics[1] = np.full(len(columns), None)  # such a matrix has kept no counts
-    return Table(
-        header,
-        [[[term] * len(columns), *statistics, _idf(vocabulary, matrix, columns), *documents]],
-    )
+    return [[term] * len(columns), *statistics, _idf(vocabulary, matrix, columns), *documents]
 
 
 def _find_term(job: Job, vocabulary: Vocabulary, text: str) -> tuple[str, int]:

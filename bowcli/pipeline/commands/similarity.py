@@ -64,7 +64,6 @@ def run(job: Job) -> None:
             job.settings.given.setdefault("ngrams", (1, 2))  # words alone cannot tell their order
     compared = comparison(job, source)
     search = _search(options, compared.measure)
-    job.report.facts["terms"] = f"{compared.vocabulary.width:,}" * (not compared.vocabulary.hashing)
     job.report.facts["score"] = f"{search.metric} over {search.weight}"
     job.progress("Indexing", 0, None)
     if options.groups or options.unique:
