@@ -252,3 +252,13 @@ def test_svmlight_numbers_a_test_file_as_it_did_the_training_file():
     assert classes(["pos", "neg"], "-o", "train.svm") == [1, 0]
     assert classes(["pos", "meh"], "--vocab", "train.vocab.json", "-o", "test.svm") == [1, 2]
     assert str(classes([-1, 1, None], "-o", "numbers.svm")) == "[-1.0, 1.0, nan]"
+
+
+def test_no_tsv_cell_is_a_formula_and_a_table_of_terms_is_read_back():
+    kept, escaped = ["-1.5e-07", "+3", "@ada", "a=b"], ['=hyperlink("x")', "-x", "+a1", "@sum(a1)"]
+    options = jsonl("in.jsonl", kept + escaped), "--token-pattern", ".+"
+    cells = [line.split("\t")[1] for line in run("tokens", *options).out.splitlines()[1:]]
+    assert cells == [*kept, '\\x3dhyperlink("x")', "\\x2dx", "\\x2ba1", "\\x40sum(a1)"]
+    for table in ("terms.tsv", "terms.csv"):
+        run("vocab", *options, "-o", table)
+        assert matrix("vectorize", *options, "--vocab", table).terms == sorted(kept + escaped)

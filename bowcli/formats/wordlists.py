@@ -4,6 +4,7 @@ import csv
 import json
 
 from bowcli.errors import DataError
+from bowcli.formats.escaping import from_csv_cell, from_tsv_cell
 from bowcli.formats.signatures import binary_kind, own_columns
 from bowcli.formats.text import decode_file
 from bowcli.settings.values import text
@@ -18,8 +19,9 @@ def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> li
     if source.lstrip().startswith(("[", "{")) and '"' in source:
         return _from_json(source, lines, text(path))
     if own_columns(source[:100].encode()):
-        rows = csv.reader(lines[1:], delimiter="\t" if "\t" in lines[0] else ",")
-        return [row[0] for row in rows]
+        if "\t" in lines[0]:
+            return [from_tsv_cell(line.partition("\t")[0]) for line in lines[1:]]
+        return [from_csv_cell(row[0]) for row in csv.reader(lines[1:])]
     if keeps_spaces:
         return list(filter(None, source.split("\n")))
     return [line.strip().partition("\t")[0] for line in lines]
