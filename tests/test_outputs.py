@@ -251,7 +251,11 @@ def test_svmlight_numbers_a_test_file_as_it_did_the_training_file():
 
     assert classes(["pos", "neg"], "-o", "train.svm") == [1, 0]
     assert classes(["pos", "meh"], "--vocab", "train.vocab.json", "-o", "test.svm") == [1, 2]
-    assert str(classes([-1, 1, None], "-o", "numbers.svm")) == "[-1.0, 1.0, nan]"
+    assert classes([-1, 0.5, 0.00001, 2e22], "-o", "numbers.svm") == [-1, 0.5, 0.00001, 2e22]
+    assert classes(["1.1", "1.10"], "-o", "versions.svm") == [0, 1]
+    assert classes([None, None], "-o", "none.svm") == [0, 0]
+    some = jsonl("some.jsonl", [{"text": "a", "label": 1}, {"text": "a"}])
+    assert "some.jsonl:2 has no label" in error("vectorize", some, "-o", "some.svm")
 
 
 def test_no_tsv_cell_is_a_formula_and_a_table_of_terms_is_read_back():

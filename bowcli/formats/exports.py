@@ -1,5 +1,6 @@
 """Writes a matrix as text for other programs: JSONL, dense CSV, Matrix Market and SVMlight."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -88,15 +89,29 @@ def matrix_market(
 
 
 def labels_of(blocks: Sequence[StoredRows]) -> list[str]:
+    """The distinct labels. SVMlight cannot say that only some are missing."""
     labels: set[str | None] = set()
     for block in blocks:
-        labels.update(msgspec.json.decode(block.labels_json.read().tobytes() or b"[]"))
+        if len(block.sizes):
+            labels.update(msgspec.json.decode(block.labels_json.read().tobytes() or b"[null]"))
+    if None in labels and len(labels) > 1:
+        raise DataError(
+            f"{_first_unlabelled(blocks)} has no label, and SVMlight has no way to say so.\n"
+            "Label every document or none, or write .npz or .jsonl."
+        )
     return sorted(filter(None, labels))
+
+
+def _first_unlabelled(blocks: Sequence[StoredRows]) -> str:
+    documents = (block.load().documents for block in blocks)
+    pairs = (pair for some in documents for pair in zip(some.ids(), some.labels(), strict=True))
+    return next(id for id, label in pairs if label is None)
 
 
 def numbered_classes(labels: list[str], known: list[str]) -> list[str]:
     """SVMlight's labels are numbers: the places in this list, unless they are numbers already."""
-    if not known and all(re.fullmatch(NUMBER, label) for label in labels):
+    numbers = {float(label) for label in labels if re.fullmatch(NUMBER, label)}
+    if not known and len(numbers) == len(labels) and all(map(math.isfinite, numbers)):
         return []
     return known + sorted(set(labels) - set(known))
 
@@ -105,7 +120,7 @@ def svmlight(
     blocks: Sequence[StoredRows], classes: list[str], dtype: str, threads: int
 ) -> Lazy[bytes]:
     numbers: dict[str | None, str] = {label: str(place) for place, label in enumerate(classes)}
-    numbers[None] = "nan" if any(len(block.labels_json) for block in blocks) else "0"
+    numbers[None] = "0"
 
     def lines(block: StoredRows) -> bytes:
         rows = block.load()
