@@ -6,6 +6,7 @@ import json
 import os
 import random
 import zipfile
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -266,3 +267,30 @@ def test_no_tsv_cell_is_a_formula_and_a_table_of_terms_is_read_back():
     for table in ("terms.tsv", "terms.csv"):
         run("vocab", *options, "-o", table)
         assert matrix("vectorize", *options, "--vocab", table).terms == sorted(kept + escaped)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_accepted_settings_come_back_from_a_saved_file(seed):
+    rng = random.Random(seed)
+    numbers = ["0", "1", "0.00001", "1e-05", "1E-300", ".5", "+1.", repr(rng.random() ** 40)]
+    k1, b = rng.choices(numbers, k=2)
+    choices = [
+        ("--ngrams", "1-16"),
+        ("--no-lowercase",),
+        ("--strip-accents",),
+        ("--stem", rng.choice(["EN", "porter", "nb"])),
+        ("--language", rng.choice(["tr", "French"])),
+        ("--min-length", "0_2"),
+        ("--min-df", rng.choice(["1e-100", "0.1%", "1doc"])),
+        ("--stop-words", write("stop", "Don’t\n1e-05\n👍🏽\n")),
+        ("--phrases", write("phrases", 'ice "cream"\n')),
+        ("--token-pattern", rng.choice([r"\w+", r'[^\s\\"é]+'])),
+        ("--norm", "l1"),
+    ]
+    options = ["--scheme", "bm25", "--k1", k1, "--b", b, *chain(*rng.sample(choices, 5))]
+    first = matrix("tfidf", REVIEWS, *options).matrix
+    saved = json.loads(Path("result.vocab.json").read_bytes())["weighting"]
+    assert (saved["k1"], saved["b"]) == (float(k1), float(b))
+    os.rename("result.npz", "first.npz")
+    assert (matrix("tfidf", REVIEWS, "--vocab", "first.npz").matrix != first).nnz == 0
+    assert records("similarity", "first.npz", "--threshold", "1e-05")

@@ -8,10 +8,10 @@ import numpy as np
 
 from bowcli.arrays.segments import offsets
 from bowcli.arrays.strings import Strings, join
+from bowcli.settings.values import NUMBER
 
 CONTROL = "\0-\x1f\x7f-\x9f"
 NAMED = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\\": r"\\", '"': r"\""}
-NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 FORMULA_OPENERS = "=+-@"
 TSV_ESCAPE = r'\\(?:x[0-9a-f]{2}|[tnr\\"])'
 

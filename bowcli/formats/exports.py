@@ -12,8 +12,9 @@ from bowcli.arrays.segments import Array, offsets, owners, steps
 from bowcli.arrays.strings import Strings, join, join_each
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
-from bowcli.formats.escaping import NUMBER, as_csv, as_json
+from bowcli.formats.escaping import as_csv, as_json
 from bowcli.model import Matrix, Rows, StoredRows, Vocabulary
+from bowcli.settings.values import NUMBER
 
 MOST_CSV_COLUMNS = 100_000
 MOST_CSV_CELLS = 100_000_000

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from bowcli.errors import suggestion
 
 LONGEST_NGRAM = 16
+NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 UNITS = "BKMGT"
 SCHEMES = ("sublinear", "sklearn", "textbook", "bm25")
 
@@ -54,7 +55,7 @@ def whole_number(least: int, most: int = 1 << 62) -> Callable[[str], int]:
 
 def number(least: float = -math.inf, most: float = math.inf) -> Callable[[str], float]:
     def parse(value: str) -> float:
-        if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d)?", value):
+        if not re.fullmatch(NUMBER, value) or math.isinf(float(value)):
             raise ValueError(f"'{value}' is not a number such as 0.5.")
         if not least <= float(value) <= most:
             raise ValueError(f"{value} is not between {least:g} and {most:g}.")
@@ -97,7 +98,7 @@ def lower_bound(value: str) -> str:
     """A number of documents, as digits, or a share of them, with a point or a percent sign."""
     if match := re.fullmatch(r"([0-9]{1,18})( ?docs?)?", value):
         return match[1]
-    if not re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE]-[0-9]{1,2})?%?", value):
+    if not re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE]-[0-9]{1,3})?%?", value):
         raise ValueError(f"'{value}' is not a number of documents (5) or a share (5%, 0.05).")
     if not value.endswith("%") and float(value) == 1:
         raise _ambiguous(value, one="1")

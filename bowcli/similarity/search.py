@@ -1,5 +1,6 @@
 """Runs the search loop over blocks of queries, so that results stream in bounded memory."""
 
+import math
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -46,6 +47,8 @@ class Searcher:
         self._search = compiled_search() if is_large else kernel.search  # loads in the meantime
         self._sides = arranged()
         threshold = -self.sign * np.inf if search.threshold is None else search.threshold
+        if math.isfinite(threshold):  # within what a float32 holds
+            threshold = float(np.clip(threshold, -3e38, 3e38))
         top = min(search.top or len(corpus), len(corpus))
         self._goal = kernel.Goal(metric, top, self.sign * float(np.float32(threshold)), candidates)
         self._steps = steps_of(self._sides[2], self._sides[1])
