@@ -66,8 +66,9 @@ def count(texts, analysis, batch_size, room, limits=None):
 @pytest.mark.parametrize("seed", range(40))
 def test_counts_equal_the_obvious_counter(seed, monkeypatch):
     rng = random.Random(seed)
-    monkeypatch.setattr(merge, "RANGE_TERMS", 1)
-    monkeypatch.setattr(merge, "PAGES_A_PART", seed % 2)
+    monkeypatch.setattr(merge, "RANGE_TERMS", 200)
+    monkeypatch.setattr(merge, "TERMS_A_PART", seed % 3)
+    monkeypatch.setattr(merge, "FEWEST_TERMS_A_PART", rng.choice([1, 1 << 19, 1 << 30]))
     ngrams = rng.choice([(1, 1), (1, 1), (1, 2), (2, 2), (1, 3), (7, 9)])
     stop_words, breaks = rng.choice([(), ("a", "the", "我")]), rng.random() < 0.4
     phrases = rng.choice([(), ("a b", "b c", "b c a", "a a", "the 我", "never there")])
@@ -88,8 +89,9 @@ def test_counts_equal_the_obvious_counter(seed, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_pruning_by_ranges_equals_pruning_the_whole(seed, monkeypatch):
-    monkeypatch.setattr(merge, "RANGE_TERMS", 1)
-    monkeypatch.setattr(merge, "PAGES_A_PART", 0)
+    monkeypatch.setattr(merge, "RANGE_TERMS", 50)
+    monkeypatch.setattr(merge, "TERMS_A_PART", 0)
+    monkeypatch.setattr(merge, "FEWEST_TERMS_A_PART", 1 << 30 if seed % 2 else 1)
     texts, limits = zipf_texts(seed, 600, words=2000), Limits(1 + seed % 3, 100, 150 * seed or None)
     expected = [Counter(text.split()) for text in texts]
     totals, frequency = sum(expected, Counter()), Counter(t for row in expected for t in row)

@@ -1,6 +1,6 @@
 """Flat arrays that hold many short sequences one after another, described by their sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,6 +64,19 @@ def portions(sizes: Array, limit: int) -> Iterator[slice]:
         stop = max(start + 1, int(np.searchsorted(bounds, bounds[start] + limit, "right")) - 1)
         yield slice(start, stop)
         start = stop
+
+
+def regroup(pieces: Iterator[Array], sizes: Iterable[int]) -> Iterator[Array]:
+    """The same elements, in pieces of other sizes."""
+    rest = next(pieces)
+    for size in sizes:
+        held, length = [rest], len(rest)
+        while length < size:
+            held.append(next(pieces))
+            length += len(held[-1])
+        joined = np.concatenate(held) if len(held) > 1 else rest
+        yield joined[:size]
+        rest = joined[size:]
 
 
 def stable_order(keys: Array) -> Array:

@@ -1,65 +1,81 @@
 """The merge step: parts become one vocabulary, and their rows take its columns.
 
-It goes by ranges of terms and prunes each, so the unpruned vocabulary is never in memory.
+It goes by ranges of terms and prunes each, so the unpruned vocabulary is never in memory. Where
+there are more parts than memory lets it read side by side, it merges groups of them first.
 Terms are sorted in the parts and in the result, so rows need no second sort.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, narrowed, offsets, unique
+from bowcli.arrays.segments import Array, offsets, regroup, steps
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import PADDING, Strings
 from bowcli.arrays.tables import MISSING
 from bowcli.arrays.threads import Lazy
-from bowcli.counting.parts import PAGE, Part, StoredTerms
+from bowcli.counting.parts import Part, StoredTerms, Terms
 from bowcli.counting.pruning import Highest, within
+from bowcli.counting.ranges import common_ranges
 from bowcli.errors import DataError
 from bowcli.model import Limits, Rows, StoredRows, Vocabulary
 from bowcli.report import PRUNED_TERMS, Tally
 from bowcli.settings.values import format_size
 
 RANGE_TERMS = 1 << 17  # small enough for the cache
-PAGES_A_PART = 32  # in a range, if memory allows: each part costs a range some fixed time
+TERMS_A_PART = 8192  # in a range, if memory allows: each part costs a range some fixed time
+FEWEST_TERMS_A_PART = 1024  # with fewer, merging in levels is quicker
 BYTES_IN_A_RANGE = 150  # for each term, beside a few copies of its text
 BYTES_IN_A_VOCABULARY = 40  # for each term, beside its text: place, length, statistics and idf
+NO_LIMITS = Limits(1, 1 << 62)
 
 
 class _Range(Struct):
-    """The terms of one range that are within the limits on document frequency."""
+    """The merged terms of one range, and where each member's terms went."""
 
-    text: Stored
-    frequency: Stored
-    count: Stored
-    places: Stored  # for each part in turn, its terms' places here, or MISSING
-    part_starts: Array  # in `places`
+    terms: StoredTerms
+    places: Stored  # for each member in turn, its terms' places here, or MISSING
+    member_starts: Array  # in `places`
     tally: Tally
     first_column: int = 0
+
+    def columns_of(self, member: int) -> Array:
+        places = self.places.read(*self.member_starts[member : member + 2].tolist())
+        return np.where(places == MISSING, places, places + self.first_column)
+
+    def renumber(self, columns: Array, shelf: Shelf) -> "_Range":
+        """`columns` has each term's new place, or MISSING."""
+        places = np.append(columns, MISSING).astype(np.int32)[self.places.read()]
+        return replace(self, places=shelf.put(places))
+
+
+class _Group(Struct):
+    """Parts, or groups of parts, and their merged terms."""
+
+    members: Sequence["Part | _Group"]
+    ranges: list[_Range]
 
 
 class Merge:
     def __init__(self, parts: Sequence[Part], shelf: Shelf, memory: int, threads: int) -> None:
         self._parts, self._shelf, self._memory, self._threads = parts, shelf, memory, threads
-        self._terms = [part.terms for part in parts if part.terms is not None]
-        self._ranges: list[_Range] = []
+        terms = [own for part in parts for own in _terms_of(part)]
+        self._term_bytes = sum(len(own.text) for own in terms) / max(sum(map(len, terms)), 1)
+        affordable = memory / (threads + 1) / (BYTES_IN_A_RANGE + 4 * self._term_bytes)
+        self._most_terms = int(affordable)  # in one range
         self.tally = Tally()
 
     def vocabulary(self, blank: Vocabulary, limits: Limits, *, by_frequency: bool) -> Vocabulary:
         """`blank`, filled in. With `by_frequency`, `max_features` ranks by documents."""
-        plans = Lazy[tuple[Strings, Array]](self._plans(), self._threads)
-        self._ranges = list(plans.map(lambda plan: self._merge(*plan, limits)))
-        for merged in self._ranges:
+        self._whole = self._merge_in_levels(limits)
+        for merged in self._whole.ranges:
             self.tally.absorb(merged.tally)
         if limits.max_features is not None:
-            ranks = [r.frequency if by_frequency else r.count for r in self._ranges]
-            highest = Highest(limits.max_features, (rank.read() for rank in ranks))
-            for merged, rank in zip(self._ranges, ranks, strict=True):
-                self._narrow(merged, highest.choose(rank.read(), self.tally))
+            self._keep_highest(limits.max_features, by_frequency)
         terms, frequency, count = self._assemble()
         is_pruned = any(self.tally[event] for event in PRUNED_TERMS)
         return replace(
@@ -77,88 +93,81 @@ class Merge:
         """The parts' rows, in the columns of the vocabulary just made."""
         is_pruned = any(self.tally[event] for event in PRUNED_TERMS)
 
-        def moved(block: tuple[StoredRows, Array]) -> Rows:
+        def move(block: tuple[StoredRows, Array]) -> Rows:
             rows = block[0].load()
             rows.columns = block[1].take(rows.columns, mode="clip")
             return rows.where(rows.columns != MISSING) if is_pruned else rows
 
-        return Lazy(self._blocks_and_columns(), self._threads, moved)
+        return Lazy(self._blocks_and_columns(self._whole), self._threads, move)
 
-    def _blocks_and_columns(self) -> Iterator[tuple[StoredRows, Array]]:
-        for number, part in enumerate(self._parts):
-            pieces = []
-            for merged in self._ranges:
-                places = merged.places.read(*merged.part_starts[number : number + 2].tolist())
-                pieces.append(np.where(places == MISSING, places, places + merged.first_column))
-            columns = np.concatenate(pieces)
-            yield from ((block, columns) for block in part.blocks)
+    def _blocks_and_columns(self, group: _Group) -> Iterator[tuple[StoredRows, Array]]:
+        """The group's places are final columns, which it passes down to its members."""
+        for number, member in enumerate(group.members):
+            pieces = (merged.columns_of(number) for merged in group.ranges)
+            if isinstance(member, Part):
+                columns = np.concatenate(list(pieces))
+                yield from ((block, columns) for block in member.blocks)
+                continue
+            by_range = regroup(pieces, [len(merged.terms) for merged in member.ranges])
+            ranges = [merged.renumber(next(by_range), self._shelf) for merged in member.ranges]
+            yield from self._blocks_and_columns(_Group(member.members, ranges))
 
-    def _plans(self) -> Iterator[tuple[Strings, Array]]:
-        """Each range's lower and upper bound, and the pages of each part that may hold it."""
-        heads = [terms.page_heads.read() for terms in self._terms]
-        ordered, ranks = distinct(Strings.split(np.concatenate(heads)), presorted=True)
-        pages = offsets(np.array([len(terms.page_starts) - 1 for terms in self._terms]))
-        cuts = unique(np.sort(ranks)[:: self._pages_a_range()])
-        if not len(cuts):
-            ordered, cuts = Strings.of([""]), np.zeros(1, np.int32)
-        by_part = [ranks[start:stop] for start, stop in pairwise(pages)]
-        firsts = np.array([np.searchsorted(own, cuts, "right") - 1 for own in by_part]).clip(0)
-        lasts = np.array([np.searchsorted(own, [*cuts[1:], len(ordered)]) for own in by_part])
-        for number in range(len(cuts)):
-            yield ordered[cuts[number : number + 2]], np.c_[firsts[:, number], lasts[:, number]]
+    def _merge_in_levels(self, limits: Limits) -> _Group:
+        members: Sequence[Part | _Group] = self._parts
+        most = max(2, self._most_terms // FEWEST_TERMS_A_PART)
+        while len(members) > most:
+            size = math.ceil(len(members) / math.ceil(len(members) / most))
+            members = [self._merge(members[some], NO_LIMITS) for some in steps(len(members), size)]
+        return self._merge(members, limits)
 
-    def _pages_a_range(self) -> int:
-        mean_length = sum(len(t.text) for t in self._terms) / max(sum(map(len, self._terms)), 1)
-        affordable = self._memory / (self._threads + 1) / (BYTES_IN_A_RANGE + 4 * mean_length)
-        wanted = max(RANGE_TERMS // PAGE, PAGES_A_PART * len(self._terms))
-        return max(1, min(wanted, int(affordable) // PAGE - len(self._terms)))
+    def _merge(self, members: Sequence[Part | _Group], limits: Limits) -> _Group:
+        terms = min(max(RANGE_TERMS, TERMS_A_PART * len(members)), self._most_terms)
+        ranges = common_ranges(list(map(_terms_of, members)), int(terms * self._term_bytes))
+        merged = Lazy(ranges, self._threads, lambda slices: self._merge_range(slices, limits))
+        return _Group(members, list(merged))
 
-    def _merge(self, bounds: Strings, pages: Array, limits: Limits) -> _Range:
-        read = [own.read(*span) for own, span in zip(self._terms, pages.tolist(), strict=True)]
-        texts, frequencies, counts = zip(*read, strict=True)
-        everything = Strings.split(np.concatenate([*texts, bounds.packed()]))
-        terms, places = distinct(everything, presorted=True)
-        places, (low, *high) = places[: -len(bounds)], places[-len(bounds) :].tolist()
-        # Whole pages were read, so some of their terms belong to the neighbouring ranges.
-        inside = (places >= low) & (places < (high[0] if high else len(terms)))
+    def _merge_range(self, slices: list[Terms], limits: Limits) -> _Range:
+        together = Terms.concatenate(slices)
+        terms, places = distinct(Strings.split(together.text), presorted=True)
         frequency, count = (
-            np.bincount(places, np.concatenate(numbers) * inside, len(terms)).astype(np.int64)
-            for numbers in (frequencies, counts)
+            np.bincount(places, numbers, len(terms)).astype(np.int64)
+            for numbers in (together.document_frequency, together.count)
         )
         present, tally = np.flatnonzero(frequency), Tally()
         kept = present[within(limits, frequency[present], tally)]
         kept = kept[count[kept] >= limits.min_count]
         columns = np.full(len(terms), MISSING, np.int32)
         columns[kept] = np.arange(len(kept))
-        own = np.flatnonzero(inside)
-        part_starts = np.searchsorted(own, offsets(np.array([*map(len, counts)])))
-        arrays = terms[kept].packed(), narrowed(frequency[kept]), narrowed(count[kept])
-        text, frequency_kept, count_kept = map(self._shelf.put, arrays)
-        stored = self._shelf.put(columns[places[own]])
-        return _Range(text, frequency_kept, count_kept, stored, part_starts, tally)
+        stored = StoredTerms.of(terms[kept], frequency[kept], count[kept], self._shelf)
+        starts = offsets(np.array([len(own.count) for own in slices]))
+        return _Range(stored, self._shelf.put(columns[places]), starts, tally)
 
-    def _narrow(self, merged: _Range, chosen: Array) -> None:
-        put = self._shelf.put
-        merged.text = put(Strings.split(merged.text.read())[chosen].packed())
-        merged.frequency = put(merged.frequency.read()[chosen])
-        merged.count = put(merged.count.read()[chosen])
-        columns = np.append(np.where(chosen, np.cumsum(chosen) - 1, MISSING), MISSING)
-        merged.places = put(columns.astype(np.int32)[merged.places.read()])
+    def _keep_highest(self, most: int, by_frequency: bool) -> None:
+        ranges = self._whole.ranges
+        ranks = [r.terms.document_frequency if by_frequency else r.terms.count for r in ranges]
+        highest = Highest(most, (rank.read() for rank in ranks))
+        for number, (merged, rank) in enumerate(zip(ranges, ranks, strict=True)):
+            chosen = highest.choose(rank.read(), self.tally)
+            columns = np.where(chosen, np.cumsum(chosen) - 1, MISSING)
+            ranges[number] = merged.renumber(columns, self._shelf)
+            ranges[number].terms = merged.terms.select(chosen, self._shelf)
 
     def _assemble(self) -> tuple[Strings, Array, Array]:
-        width, size = (sum(len(getattr(r, f)) for r in self._ranges) for f in ("count", "text"))
+        width = sum(len(merged.terms) for merged in self._whole.ranges)
+        size = sum(len(merged.terms.text) for merged in self._whole.ranges)
         self._check_fit(width, size)
         terms = Strings(
             np.zeros(size + PADDING, np.uint8), np.empty(width, np.int64), np.empty(width, np.int32)
         )
         frequency, count = np.empty((2, width), np.int64)
         column = place = 0
-        for merged in self._ranges:
-            text, merged.first_column = merged.text.read(), column
-            own, span = Strings.split(text), slice(column, column + len(merged.count))
+        for merged in self._whole.ranges:
+            text, merged.first_column = merged.terms.text.read(), column
+            own, span = Strings.split(text), slice(column, column + len(merged.terms))
             terms.buffer[place : place + len(text)] = text
             terms.starts[span], terms.lengths[span] = own.starts + place, own.lengths
-            frequency[span], count[span] = merged.frequency.read(), merged.count.read()
+            frequency[span] = merged.terms.document_frequency.read()
+            count[span] = merged.terms.count.read()
             column, place = span.stop, place + len(text)
         return terms, frequency, count
 
@@ -170,6 +179,12 @@ class Merge:
                 f"budget leaves it {format_size(self._memory)}.\n"
                 "Raise --min-df or --memory, set --max-features, or use bowcli hash."
             )
+
+
+def _terms_of(member: Part | _Group) -> list[StoredTerms]:
+    if isinstance(member, _Group):
+        return [merged.terms for merged in member.ranges]
+    return [] if member.terms is None else [member.terms]
 
 
 def as_part(vocabulary: Vocabulary, blocks: list[StoredRows], shelf: Shelf) -> Part:

@@ -1,42 +1,67 @@
 """A part is a bounded piece of the corpus, counted on its own."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array, narrowed, offsets
+from bowcli.arrays.segments import Array, narrowed
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import Strings
 from bowcli.model import Rows, StoredRows, Vocabulary
 
-PAGE = 256  # terms; a merge reads whole pages
+
+class Terms(Struct):
+    """Terms in code-point order, each ended by a zero byte, with their statistics."""
+
+    text: bytes
+    document_frequency: Array
+    count: Array
+
+    @classmethod
+    def concatenate(cls, pieces: Sequence["Terms"]) -> "Terms":
+        return cls(
+            b"".join(piece.text for piece in pieces),
+            np.concatenate([piece.document_frequency for piece in pieces]),
+            np.concatenate([piece.count for piece in pieces]),
+        )
+
+    def split_at(self, place: int) -> tuple["Terms", "Terms"]:
+        """`place` is the start of a term in `text`."""
+        before = len(self.count) - self.text.count(0, place)
+        return (
+            Terms(self.text[:place], self.document_frequency[:before], self.count[:before]),
+            Terms(self.text[place:], self.document_frequency[before:], self.count[before:]),
+        )
 
 
 class StoredTerms(Struct):
-    """Terms in code-point order with their statistics, readable a few pages at a time."""
+    """`Terms` on a shelf, from which they can be read a slice at a time."""
 
     text: Stored
-    page_starts: Stored  # in `text`, and then its end
-    page_heads: Stored  # each page's first term
     document_frequency: Stored
     count: Stored
 
     @classmethod
     def of(cls, terms: Strings, frequency: Array, count: Array, shelf: Shelf) -> "StoredTerms":
-        bounds = offsets(terms.lengths + 1)
-        page_starts = np.append(bounds[:-1:PAGE], bounds[-1])
-        arrays = terms.packed(), page_starts, terms[::PAGE].packed()
-        return cls(*map(shelf.put, (*arrays, narrowed(frequency), narrowed(count))))
+        return cls(*map(shelf.put, (terms.packed(), narrowed(frequency), narrowed(count))))
 
     def __len__(self) -> int:
         return len(self.count)
 
-    def read(self, first: int, last: int) -> tuple[Array, Array, Array]:
-        """The packed terms, frequencies and counts of the pages from `first` up to `last`."""
-        starts = self.page_starts.read(first, last + 1)
-        terms = min(first * PAGE, len(self)), min(last * PAGE, len(self))
-        text = self.text.read(int(starts[0]), int(starts[-1]))
-        return text, self.document_frequency.read(*terms), self.count.read(*terms)
+    def read(self, place: int, first: int, size: int) -> Terms:
+        """The whole terms in `size` bytes, and at least one. Term `first` starts at `place`."""
+        text = self.text.read(place, min(place + size, len(self.text)))
+        if not (terms := len(text) - int(np.count_nonzero(text))):
+            return self.read(place, first, 2 * size)
+        data, span = text.tobytes(), (first, first + terms)
+        whole = data[: data.rindex(0) + 1]
+        return Terms(whole, self.document_frequency.read(*span), self.count.read(*span))
+
+    def select(self, chosen: Array, shelf: Shelf) -> "StoredTerms":
+        statistics = self.document_frequency.read()[chosen], self.count.read()[chosen]
+        return self.of(Strings.split(self.text.read())[chosen], *statistics, shelf)
 
 
 class Part(Struct):
