@@ -79,6 +79,20 @@ def test_a_vocabulary_that_keeps_growing_stays_within_the_budget(budget):
     assert "Raise --min-df or --memory" in error(*arguments[:5], "120M", "-o", "out.npz")
 
 
+def test_many_parts_merge_within_the_least_budget():
+    rng = random.Random(0)
+    path = jsonl("in.jsonl", ["common " + rng.randbytes(60).hex(" ", 2) for _ in range(60_000)])
+    arguments = "vectorize", path, "--ngrams", "1-3", "--min-df", "40", "-o"
+    assert peak_memory(*arguments, "out.npz", "--memory", "100M") <= 100
+    assert Path("out.npz").read_bytes() == run(*arguments, "-").stdout
+
+
+@pytest.mark.parametrize("option", ["--stop-words", "--phrases"])
+def test_a_list_that_cannot_fit_is_refused(option):
+    path = write("list", "".join(f"word{n} other\n" for n in range(200_000)))
+    assert "shorten the lists" in error("vocab", option, path, "--memory", "100M", stdin="a")
+
+
 def test_a_document_that_cannot_fit_is_refused():
     assert "Raise --memory" in error(
         "vocab", write("big.txt", "word " * 4_000_000), "--memory", "100M"
@@ -105,7 +119,7 @@ def test_a_containers_limits_count(monkeypatch):
     for name, content in {
         "pod/memory.max": "300000000",
         "pod/memory.current": "200000000",
-        "pod/memory.stat": "anon 5\ninactive_file 50000000\n",
+        "pod/memory.stat": "anon 5\ninactive_file 20000000\nactive_file 30000000\n",
         "pod/task/memory.max": "max",
         "pod/task/cpu.max": "50000 100000",
     }.items():
@@ -113,6 +127,17 @@ def test_a_containers_limits_count(monkeypatch):
     monkeypatch.setattr(machine, "MEMBERSHIP", Path("cgroup"))
     monkeypatch.setattr(machine, "CGROUPS", Path("groups"))
     assert (machine.available_memory(), machine.available_cores()) == (150_000_000, 1)
+
+
+def test_temporary_files_avoid_a_tmpfs_unless_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(machine, "MOUNTS", Path("mounts"))
+    write("mounts", "/dev/sda1 / ext4 rw 0 0\ntmpfs /tmp tmpfs rw 0 0\n")
+    assert machine.temporary_root() is None
+    for name in ("TMPDIR", "TEMP", "TMP"):
+        monkeypatch.delenv(name, raising=False)
+    assert machine.temporary_root() == "/var/tmp"
+    write("mounts", "/dev/sda1 / ext4 rw 0 0\n")
+    assert machine.temporary_root() is None
 
 
 @contextmanager

@@ -110,7 +110,11 @@ def _stop_words(job: Job, analysis: Analysis) -> tuple[str, ...]:
 def _entries(job: Job, source: str) -> list[str]:
     from bowcli.formats.wordlists import parse_word_list
 
-    return [str(source)] if isinstance(source, Word) else parse_word_list(job.read(source), source)
+    if isinstance(source, Word):
+        return [str(source)]
+    entries = parse_word_list(job.read(source), source)
+    job.budget.require_lists(entries)
+    return entries
 
 
 def _note_unusable(job: Job, what: str, entries: Sequence[str]) -> None:

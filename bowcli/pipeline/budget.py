@@ -1,6 +1,7 @@
 """Shares the memory among processes, and sizes the work to fit. The constants are measured."""
 
 import sys
+from collections.abc import Sequence
 from functools import cached_property
 
 from bowcli.errors import DataError
@@ -16,6 +17,7 @@ LARGEST_BATCH = MB  # a batch's arrays then stay in cache
 LARGEST_TASK = 64 * MB
 LARGEST_STREAMED_TASK = 12 * MB  # so that its rows come out sooner
 LARGEST_PARCEL = 12 * MB  # of a task that carries its bytes, as from a pipe
+BYTES_AN_ENTRY, BYTES_A_LETTER = 150, 12  # of a list of stop words or phrases
 LARGEST_ROOM = 1024 * MB
 MOST_WORKERS = 61 if sys.platform == "win32" else 1024  # Windows waits for no more processes
 
@@ -37,6 +39,13 @@ class Budget:
                 f"{format_size(self.free)}.\n{cure}"
             )
 
+    def require_lists(self, *lists: Sequence[str], beside: int = 0) -> int:
+        """Gives the memory that a process needs for stop words and phrases."""
+        size = sum(BYTES_AN_ENTRY * len(own) + BYTES_A_LETTER * sum(map(len, own)) for own in lists)
+        cure = "Raise --memory, or shorten the lists."
+        self.require(2 * (size + beside), "Holding the stop words and phrases", cure)
+        return size
+
 
 class Plan:
     """How one corpus is counted. `vocabulary` is the size of a given one, in each worker."""
@@ -45,6 +54,7 @@ class Plan:
         budget.require(
             2 * vocabulary, "The given vocabulary", "Raise --memory, or use bowcli hash."
         )
+        vocabulary += budget.require_lists(analysis.stop_words, analysis.phrases, beside=vocabulary)
         free, overhead = budget.free - vocabulary, PROCESS + vocabulary
         self.workers = max(1, min(budget.jobs, MOST_WORKERS, free // (overhead + LEAST_SHARE)))
         free -= overhead * self.workers if self.workers > 1 else vocabulary

@@ -18,7 +18,7 @@ from bowcli.formats.staging import Staging, signals_held
 from bowcli.formats.text import read_bytes
 from bowcli.model import Table
 from bowcli.pipeline.budget import Budget
-from bowcli.pipeline.machine import keep_freed_memory
+from bowcli.pipeline.machine import keep_freed_memory, temporary_root
 from bowcli.report import Progress, Report
 from bowcli.settings.commands import SECOND_INPUTS
 from bowcli.settings.options import Settings
@@ -77,7 +77,7 @@ class Job:
             if self._folder is None:
                 import tempfile
 
-                self._folder = tempfile.mkdtemp(prefix="bowcli-")
+                self._folder = tempfile.mkdtemp(prefix="bowcli-", dir=temporary_root())
             return os.path.join(self._folder, str(next(self._numbers)))
 
     def _remove_folder(self) -> None:

@@ -13,11 +13,28 @@ CGROUPS = Path("/sys/fs/cgroup")
 M_ARENA_MAX = -8
 MEMORY = Path("/proc/meminfo")
 MEMBERSHIP = Path("/proc/self/cgroup")
-# For versions 2 and 1: the controller, the limit, the usage, and the part of it that is cache.
+MOUNTS = Path("/proc/self/mounts")
+# For versions 2 and 1: the controller, the limit, the usage, and the start of the statistics' keys.
 MEMORY_FILES = (
-    ("", "memory.max", "memory.current", "inactive_file"),
-    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+    ("", "memory.max", "memory.current", ""),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 )
+RECLAIMABLE = ("active_file", "inactive_file")  # page cache, which counts as used
+
+
+def temporary_root() -> str | None:
+    """Where to keep temporary files, if not in the usual place: a tmpfs is memory too."""
+    if any(map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))) or not _is_in_memory("/tmp"):
+        return None
+    folders = ("/var/tmp", os.path.expanduser("~/.cache"))
+    return next((f for f in folders if os.access(f, os.W_OK) and not _is_in_memory(f)), None)
+
+
+def _is_in_memory(folder: str) -> bool:
+    words, place = _words(MOUNTS), Path(folder).resolve()
+    kinds = dict(zip(map(Path, words[1::6]), words[2::6], strict=False))
+    mount = next((path for path in (place, *place.parents) if path in kinds), None)
+    return mount is not None and kinds[mount] in ("tmpfs", "ramfs")
 
 
 def available_cores() -> int:
@@ -34,12 +51,13 @@ def available_cores() -> int:
 
 def available_memory() -> int:
     limits = [_free_in_system()]
-    for controller, limit_file, usage_file, cache_key in MEMORY_FILES:
+    for controller, limit_file, usage_file, prefix in MEMORY_FILES:
         for group in _groups(controller):
             limit, usage = _words(group / limit_file), _words(group / usage_file)
             if limit and usage and limit[0].isdigit():
                 stat = _words(group / "memory.stat")
-                cache = int(dict(zip(stat[::2], stat[1::2], strict=True)).get(cache_key, 0))
+                amounts = dict(zip(stat[::2], stat[1::2], strict=True))
+                cache = sum(int(amounts.get(prefix + key, 0)) for key in RECLAIMABLE)
                 limits.append(int(limit[0]) - int(usage[0]) + cache)
     return min(limits)
 
@@ -76,6 +94,6 @@ def _groups(controller: str) -> Iterator[Path]:
 
 def _words(path: Path) -> list[str]:
     try:
-        return path.read_text("utf-8").split()
+        return path.read_text("utf-8", "surrogateescape").split()
     except OSError:
         return []
