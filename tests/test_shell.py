@@ -179,6 +179,28 @@ def test_the_example_makefile_rebuilds_only_when_it_must():
     assert not Path("pwned").exists()
 
 
+def test_make_never_remakes_an_input_unless_the_user_says_how():
+    shutil.copytree(ROOT / "docs/example", ".", dirs_exist_ok=True)
+    pairs = {"install": "install.sh", "a b": "a b.c", "x;y": "x;y.sh", "notes.txt": "notes.txt.y"}
+    pairs |= {"lex.c": "lex.l", "log.out": "log", "old.txt": "s.old.txt", "doc.tex": "doc.w"}
+    for name in [*pairs, "named.txt", "page.md"]:
+        write(f"corpus/{name}", "shared original")
+    own = "corpus/named.txt: named.in\n\tcp $< $@\ncorpus/%.md: %.in\n\tcp $< $@\n"
+    write("named.in", "first"), write("page.in", "first")
+    write("Makefile", Path("Makefile").read_text() + own)
+    shell("make")
+    time.sleep(0.02)
+    for name in [*(f"corpus/{source}" for source in pairs.values()), "corpus.sh", "tool.sh"]:
+        write(name, "shared newer")
+    write("named.in", "shared second"), write("page.in", "shared second")
+    assert "bowcli tfidf" in shell("make").out
+    assert "bowcli" not in shell("make all tool").out
+    assert {Path("corpus", name).read_text() for name in pairs} == {"shared original"}
+    assert Path("corpus/named.txt").read_text() == Path("corpus/page.md").read_text()
+    assert Path("corpus/page.md").read_text() == "shared second"
+    assert Path("tool").read_text() == "shared newer"  # a built-in rule, for another target
+
+
 @pytest.mark.parametrize(
     ("module", "arguments", "extra"),
     [

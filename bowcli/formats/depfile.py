@@ -1,29 +1,64 @@
-"""Writes an output's dependencies as Make rules."""
+"""Writes an output's dependencies as Make rules, none of which lets Make remake an input."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bowcli.formats.signatures import DEPFILE_TITLE
 
 ESCAPES = {b" ": rb"\ ", b"#": rb"\#", b"$": b"$$", b":": rb"\:"}
+GUARD = b".bowcli-input"
+# What GNU Make's built-in rules make a file from, by the file's ending.
+PROGRAM_SOURCES = ".c .cc .C .cpp .p .f .F .m .r .s .S .mod"
+TEXINFO = ".texi .texinfo .txinfo"
+BUILT_IN_SOURCES = {
+    "": f".sh .o {PROGRAM_SOURCES}",
+    ".o": f"{PROGRAM_SOURCES} .y .l .w .web .ym",
+    ".ln": ".c .y .l .w",
+    ".c": ".y .l .w",
+    ".f": ".F .r .l",
+    ".r": ".l",
+    ".m": ".ym",
+    ".s": ".S",
+    ".p": ".web",
+    ".sym": ".def",
+    ".tex": ".w .web",
+    ".dvi": f".tex .w .web {TEXINFO}",
+    ".info": TEXINFO,
+}
+VERSION_CONTROL = ("%,v", "RCS/%,v", "RCS/%", "s.%", "SCCS/s.%")
 
 
 def make_rules(targets: Sequence[str], dependencies: Iterable[str]) -> bytes:
-    """Each dependency gets an empty rule, so that deleting it rebuilds and does not stop Make."""
+    """Each dependency gets an empty rule, so that deleting it rebuilds and does not stop Make.
+
+    Such a rule has no recipe, which leaves room for the user's own, but also for a built-in one
+    that would copy install.sh over install. So each built-in rule gets an idle twin, which Make
+    tries first, and which applies only to the files that have a guard.
+    """
     names = list(dict.fromkeys(map(_name, dependencies)))
     rule = b" ".join(map(_name, targets)) + b":" + b"".join(b" \\\n " + name for name in names)
-    return DEPFILE_TITLE + b"%b\n\n%b" % (
-        rule,
-        b"".join(name + b":\n" for name in names),
-    )
+    # A guard cannot be spelled for a name with a wildcard, so that one has an idle recipe.
+    own = (b"%b: ;" % n if b"?" in n else b"%b:\n.PHONY: %b" % (n, n + GUARD) for n in names)
+    return DEPFILE_TITLE + b"\n".join([rule, b"", *own, b"", *_idle_twins(), b""])
+
+
+def _idle_twins() -> Iterator[bytes]:
+    # Make tries chains last, and this one ends that slow search once the user's have had a turn.
+    yield b"%: | %.bowcli-idle ;\n%.bowcli-idle: | %" + GUARD + b" ;"
+    for ending, sources in BUILT_IN_SOURCES.items():
+        for source in sources.split():
+            yield f"%{ending}: %{source} | %{ending}".encode() + GUARD + b" ;"
+    yield b"%.out: % | %.out" + GUARD + b" ;"
+    for source in VERSION_CONTROL:
+        yield f"%:: {source} | %".encode() + GUARD + b" ;"
 
 
 def _name(path: str) -> bytes:
     """Make has no escape for some characters, but its wildcard ? matches them."""
-    name = os.fsencode(path).rstrip(b"/") or b"/"
+    name = os.fsencode(path.replace(os.sep, "/")).rstrip(b"/") or b"/"
     # Alone, these would be a directive or a special target such as .IGNORE.
     if re.fullmatch(rb"(\./)*(\.[A-Z_]+|[-s]?include|(un)?(define|export)|override|private)", name):
         name = os.fsencode(os.path.abspath(path))
-    special = rb"[^\w.,/+@\x80-\xff-]"
+    special = rb"""[^\w.,/+@'"!^\x80-\xff-]"""
     return re.sub(special, lambda match: ESCAPES.get(match[0], b"?"), re.sub(rb" \Z", b"?", name))
