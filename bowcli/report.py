@@ -47,6 +47,7 @@ class Event(StrEnum):
 
 DROPPED_WORDS = (Event.TOO_LONG, Event.TOO_SHORT, Event.NUMBER, Event.STOP_WORD)
 PRUNED_TERMS = (Event.RARE, Event.COMMON, Event.SURPLUS)
+LOST = (Event.SKIPPED, Event.BINARY, Event.SPECIAL)  # even a quiet run tells of these
 PASSED_OVER = (
     Event.HIDDEN,
     Event.BINARY,
@@ -93,6 +94,6 @@ class Report:
     """A run's tally, its findings by heading, and its warnings."""
 
     def __init__(self) -> None:
-        self.tally = Tally()
+        self.tally, self.lost = Tally(), Tally()
         self.facts: dict[str, str] = {}
         self.notes: list[str] = []

@@ -15,6 +15,7 @@ NAMED = (
     Event.REPEATED_ID,
     Event.UNLABELLED,
     Event.SPECIAL,
+    Event.BINARY,
 )
 
 
@@ -48,6 +49,7 @@ def describe_matrix(job: Job, matrix: Matrix, rows: int, values: int) -> None:
 
 
 def note_warnings(job: Job, tally: Tally) -> None:
+    job.report.lost.absorb(tally)
     for event in NAMED:
         if tally[event]:
             examples = tally.examples.get(event, [])
