@@ -13,7 +13,19 @@ import psutil
 import pytest
 from rich.cells import cell_len
 from rich.text import Text
-from support import COMMAND, REVIEWS, ROOT, error, jsonl, on_terminal, run, shell, write, zipf_texts
+from support import (
+    COMMAND,
+    REVIEWS,
+    ROOT,
+    after,
+    error,
+    jsonl,
+    on_terminal,
+    run,
+    shell,
+    write,
+    zipf_texts,
+)
 
 import bowcli
 from bowcli.cli.help import COMMANDS
@@ -56,6 +68,77 @@ def test_a_closed_pipe_ends_quietly():
     jsonl("in.jsonl", zipf_texts(0, 40_000))
     result = shell("bowcli hash in.jsonl -j 2 | head -1; bowcli tfidf in.jsonl -o - | head -c 2")
     assert (result.err, result.out[-2:]) == ("", "PK")
+
+
+def test_nobody_need_read_what_is_printed():
+    for command in ("--help", f"tfidf {REVIEWS} --format table", f"tfidf {REVIEWS} 2>&1"):
+        assert "Error" not in shell(f"bowcli {command} | true").err
+    shell(f"bowcli tfidf {REVIEWS} -o a.npz 2>&-; bowcli tfidf {REVIEWS} -o b.npz 2>/dev/full <&-")
+    assert Path("a.npz").read_bytes() == Path("b.npz").read_bytes()
+    assert "cannot write it" in shell(f"bowcli tfidf {REVIEWS} >&-", status=1).err
+
+
+def test_files_are_written_even_if_a_pipe_closes():
+    jsonl("in.jsonl", zipf_texts(0, 20_000, words=30_000))
+    run("hash", "in.jsonl", "--features", 64, "--collisions", "whole.tsv", "-o", "whole.npz")
+    shell(
+        "bowcli hash in.jsonl --features 64 --collisions c.tsv | head -1; cmp c.tsv whole.tsv;"
+        "bowcli hash in.jsonl --features 64 --collisions - -o m.npz | true; cmp m.npz whole.npz"
+    )
+
+
+def test_ctrl_c_does_not_wait_for_compiled_code():
+    """The stand-in for training is one call that never returns to Python."""
+    prelude = (
+        "import hashlib, os, sklearn.svm\n"
+        "sklearn.svm.LinearSVC.fit = lambda *_: "
+        "(os.write(1, b'.'), hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1))"
+    )
+    process = subprocess.Popen(
+        [*after(prelude), "classify", REVIEWS, "-o", "out.tsv"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    try:
+        process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1] == b""
+    finally:
+        process.kill()
+    assert (process.returncode, os.listdir()) == (-signal.SIGINT, [])
+
+
+def test_a_replaced_output_keeps_its_mode_and_owner():
+    os.chmod(write("out.npz", "old"), 0o600)
+    os.chmod(write("out.vocab.json", "old"), 0o664)
+    owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    os.chown("out.npz", *owner)
+    run("tfidf", REVIEWS, "-o", "out.npz")
+    matrix, vocabulary = os.stat("out.npz"), os.stat("out.vocab.json")
+    assert (matrix.st_mode & 0o777, vocabulary.st_mode & 0o777) == (0o600, 0o664)
+    assert (matrix.st_uid, matrix.st_gid) == owner
+
+
+@pytest.mark.parametrize("command", ["hash", "similarity"])
+def test_no_vocabulary_stays_beside_a_matrix_that_it_does_not_describe(command):
+    run("tfidf", REVIEWS, "-o", "p.npz")
+    run("vocab", REVIEWS, "-o", "q.vocab.json")
+    run("tfidf", REVIEWS, "-o", "r.svm")
+    for name in "pqrr":
+        run(command, REVIEWS, "-o", f"{name}.npz")
+    assert sorted(map(str, Path().glob("*.json"))) == ["q.vocab.json", "r.vocab.json"]
+
+
+def test_a_quiet_run_still_says_what_it_left_out():
+    jsonl("c/a.jsonl", ["a", {"other": 1}]), write("c/b.bin", b"\0\1\2")
+    message = run("vocab", "c", "--on-error", "skip", "-q").err
+    assert message.count("\n") == 1
+    assert "1 bad document skipped, 1 binary file" in message
+    queries = "--against", "c/a.jsonl", "--on-error", "skip", "-q"
+    assert "1 bad document skipped" in run("similarity", REVIEWS, *queries).err
+    assert run("vocab", REVIEWS, "-q").err == ""
 
 
 def test_devices_pipes_links_and_the_umask():
@@ -112,7 +195,7 @@ def test_a_full_disk_leaves_the_old_outputs():
 
 
 @pytest.mark.usefixtures("old_outputs")
-@pytest.mark.parametrize(("victim", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("worker", 1)])
+@pytest.mark.parametrize(("victim", "status"), [("SIGINT", -2), ("SIGTERM", -15), ("worker", 1)])
 def test_a_stopped_run_leaves_nothing_behind(victim, status):
     text = "\n".join(zipf_texts(0, 40_000)).encode()
     process = subprocess.Popen(

@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from bowcli.cli.safety import printable
-from bowcli.report import Report
+from bowcli.report import LOST, Report
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -19,9 +19,6 @@ QUIET_START = 0.5  # seconds before a progress bar appears
 def console(*, stderr: bool) -> "Console":
     from rich.console import Console
 
-    stream = sys.stderr if stderr else sys.stdout
-    if hasattr(stream, "reconfigure"):
-        stream.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
@@ -39,10 +36,8 @@ class Display:
         self._bar: Any = None
         self._stage, self._task = "", None
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        self._shows_progress = False
         self._hide_bar()
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
@@ -67,6 +62,10 @@ class Display:
 
     def summary(self, report: Report) -> None:
         if self._is_quiet:
+            if lost := report.lost.describe(LOST):
+                sys.stderr.write(
+                    f"bowcli: not in the result: {lost}. Leave out -q for their names.\n"
+                )
             return
         lines = [(name, fact, "cyan") for name, fact in report.facts.items()]
         lines += [("note", note, "yellow") for note in report.notes]

@@ -2,35 +2,31 @@
 
 import gc
 import os
-import signal
 import sys
 import time
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from bowcli.cli.app import build_app
+from bowcli.cli.interruption import cleaned_up_by, watch_signals
+from bowcli.cli.streams import prepare_standard_streams
 from bowcli.errors import BowcliError, DataError
-from bowcli.settings.options import Settings
-from bowcli.settings.shared import Output
 
-
-class Stopped(BaseException):
-    """A signal asked the run to end; its number is the argument."""
+if TYPE_CHECKING:
+    from bowcli.settings.options import Settings
 
 
 def main() -> NoReturn:
     gc.set_threshold(200_000)  # frequent collections would only walk records that form no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), _stop)
+    watch_signals()
+    prepare_standard_streams()
+    from bowcli.cli.app import build_app  # only now, so that Ctrl-C finds no import to break
+
     status = 0
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else None, _run)(prog_name="bowcli")
     except SystemExit as exit:
         status = exit.code if isinstance(exit.code, int) else 1
-    except Stopped as stopped:
-        status = 128 + stopped.args[0]
     except BowcliError as error:
         from bowcli.cli.console import print_error
 
@@ -40,19 +36,16 @@ def main() -> NoReturn:
     sys.exit(status)
 
 
-def _stop(number: int, _: object) -> NoReturn:
-    raise Stopped(number)
-
-
-def _run(command: str, settings: Settings, paths: list[str]) -> None:
+def _run(command: str, settings: "Settings", paths: list[str]) -> None:
     from bowcli.cli.console import Display
     from bowcli.pipeline.job import Job
     from bowcli.pipeline.summary import conclude
+    from bowcli.settings.shared import Output
 
     started, display = time.perf_counter(), Display(is_quiet=settings[Output].quiet)
     try:
         job = Job(settings, paths, display.progress, display.table)
-        with display, job.running():
+        with cleaned_up_by(display.close), cleaned_up_by(job.close), job.running():
             import_module(f"bowcli.pipeline.commands.{command}").run(job)
         conclude(job)
         job.report.facts["time"] = f"{time.perf_counter() - started:.2f} s"

@@ -2,15 +2,17 @@
 
 import errno
 import os
-import signal
-from collections.abc import Iterator
+import shutil
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, Literal
+from functools import partial
+from io import BufferedWriter, FileIO
+from threading import Lock
+from typing import Any, BinaryIO
 
 from bowcli.errors import DataError, UsageError
 from bowcli.settings.values import text
-
-STOPPING_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def is_stream(path: str) -> bool:
@@ -18,6 +20,20 @@ def is_stream(path: str) -> bool:
     if path == "-" or path.startswith(("/dev/fd/", "/dev/stdout", "/dev/stderr", "/proc/self/")):
         return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+class _Stream(FileIO):
+    """A reader that leaves early ends the run, unless files are still to be written."""
+
+    has_files: Callable[[], bool]
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            if not self.has_files():
+                raise
+            return memoryview(data).nbytes
 
 
 class Destination:
@@ -29,13 +45,20 @@ class Destination:
             folder = os.path.dirname(self.final)
             self.temporary = os.path.join(folder, f".bowcli-{os.urandom(6).hex()}.tmp")
 
-    def open(self) -> None:
+    def open_stream(self, has_files: Callable[[], bool]) -> None:
         with self._failure_named():
-            if self.temporary:
-                self._check_replaceable()
-            target = self.temporary or (os.dup(1) if self.path == "-" else self.path)
-            mode: Literal["xb", "ab"] = "xb" if self.temporary else "ab"
-            self._file = open(target, mode)  # noqa: SIM115
+            stream = _Stream(os.dup(1) if self.path == "-" else self.path, "a")
+        stream.has_files = has_files
+        self._file: BufferedWriter = BufferedWriter(stream)
+
+    def open_file(self, temporary: str) -> None:
+        with self._failure_named():
+            self._check_replaceable()
+            is_new = not os.path.exists(self.final)
+            mode = 0o666 if is_new else 0o600  # private until it has the old file's access
+            self._file = open(temporary, "xb", opener=partial(os.open, mode=mode))  # noqa: SIM115
+            if not is_new:
+                _copy_access(self.final, temporary)
 
     def _check_replaceable(self) -> None:
         if self.path.endswith((os.sep, "/")):
@@ -75,9 +98,26 @@ class Destination:
             raise DataError(f"{self.name}: cannot write it: {error.strerror}.") from error
 
 
+def _copy_access(old: str, new: str) -> None:
+    """The old file's permissions and, as far as this user may, its owner and group."""
+    status = os.stat(old)
+    if hasattr(os, "chown"):
+        for owner in (-1, status.st_uid):
+            with suppress(OSError):
+                os.chown(new, owner, status.st_gid)
+    with suppress(OSError):  # some file systems have no permissions
+        shutil.copystat(old, new)
+        if os.stat(new).st_gid != status.st_gid:  # another group must not gain the old one's rights
+            os.chmod(new, stat.S_IMODE(status.st_mode) & ~stat.S_IRWXG)
+
+
 class Staging:
+    """`discard` can come from another thread, and never finds a commit half done."""
+
     def __init__(self) -> None:
         self.destinations: list[Destination] = []
+        self.outdated: list[str] = []  # files that describe what the commit replaces
+        self._lock, self._is_discarded = Lock(), False
 
     @property
     def files(self) -> list[Destination]:
@@ -86,10 +126,17 @@ class Staging:
     def add(self, path: str) -> Destination:
         """Opens it at once, so that an unwritable output is found before the work starts."""
         destination = Destination(path)
-        if destination.temporary and any(destination.final == other.final for other in self.files):
+        if destination.temporary is None:
+            destination.open_stream(lambda: bool(self.files))  # a named pipe can keep this waiting
+            self.destinations.append(destination)
+            return destination
+        if any(destination.final == other.final for other in self.files):
             raise UsageError(f"{destination.name}: two outputs have this name.")
-        self.destinations.append(destination)
-        destination.open()
+        with self._lock:
+            if self._is_discarded:
+                raise DataError("The run was stopped.")
+            self.destinations.append(destination)
+            destination.open_file(destination.temporary)
         return destination
 
     def withdraw(self, destination: Destination) -> None:
@@ -97,29 +144,17 @@ class Staging:
         self.destinations.remove(destination)
 
     def commit(self) -> None:
-        with signals_held():
+        with self._lock:
             for destination in reversed(self.files):
                 destination.rename()
+            for path in self.outdated:
+                os.unlink(path)
             # Renaming dates the folder, which Make may hold to be a dependency of these files.
             for destination in self.files:
                 os.utime(destination.final)
 
     def discard(self) -> None:
-        for destination in self.destinations:
-            destination.discard()
-
-
-@contextmanager
-def signals_held() -> Iterator[None]:
-    """Puts off Ctrl-C and its like until the block is done."""
-    caught: list[int] = []
-    handlers = {
-        s: signal.signal(s, lambda number, _: caught.append(number)) for s in STOPPING_SIGNALS
-    }
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        if caught:
-            signal.raise_signal(caught[0])
+        with self._lock:
+            self._is_discarded = True
+            for destination in self.destinations:
+                destination.discard()

@@ -14,7 +14,7 @@ from bowcli.errors import DataError, UsageError
 from bowcli.formats.depfile import make_rules
 from bowcli.formats.identity import Identity, identity
 from bowcli.formats.signatures import OWN_HEAD, own_output
-from bowcli.formats.staging import Staging, signals_held
+from bowcli.formats.staging import Staging
 from bowcli.formats.text import read_bytes
 from bowcli.model import Table
 from bowcli.pipeline.budget import Budget
@@ -53,23 +53,29 @@ class Job:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Puts the outputs in place if the block succeeds, and leaves nothing else behind."""
-        try:
-            if config := self.settings[Run].config:
-                self._dependencies.append(config)
-            depfile = self.settings[Output].depfile
-            rules = self.staging.add(depfile) if depfile else None
-            yield
-            if rules:
-                targets = [file.path for file in self.staging.files if file is not rules]
-                with rules.writing() as file:
-                    file.write(make_rules(targets, self._dependencies))
-            self.staging.commit()
-        finally:
-            with signals_held():
-                self.cleanup.close()
-                self.staging.discard()
-                self._remove_folder()
+        """Puts the outputs in place if the block succeeds."""
+        if config := self.settings[Run].config:
+            self._dependencies.append(config)
+        depfile = self.settings[Output].depfile
+        rules = self.staging.add(depfile) if depfile else None
+        yield
+        if rules:
+            targets = [file.path for file in self.staging.files if file is not rules]
+            with rules.writing() as file:
+                file.write(make_rules(targets, self._dependencies))
+        self.staging.commit()
+
+    def close(self) -> None:
+        """Leaves nothing behind. It can be called while another thread is still at work."""
+        self.staging.discard()
+        self.cleanup.close()
+        self._remove_folder()
+
+    def is_input(self, path: str) -> bool:
+        found = self._inputs.get(identity(path) or "")
+        return bool(found and found.is_named) or identity(path) in map(
+            identity, self._option_files()
+        )
 
     def new_path(self) -> str:
         """A name for a temporary file."""

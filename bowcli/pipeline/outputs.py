@@ -12,8 +12,10 @@ from bowcli.errors import UsageError
 from bowcli.formats import exports
 from bowcli.formats.identity import identity
 from bowcli.formats.npz import write_npz
+from bowcli.formats.signatures import HEAD, own_output
 from bowcli.formats.staging import is_stream
 from bowcli.formats.tables import write_table
+from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table
 from bowcli.model import Matrix, Rows, Table, Vocabulary
@@ -58,8 +60,8 @@ class Delivery:
         if self._settings.depfile and is_stream(path):
             raise UsageError("--depfile needs a file to be the target.\nName one with -o.")
         self._main = job.staging.add(path)
-        beside = self._name_beside() if has_terms else None
-        self._beside = job.staging.add(beside) if beside else None
+        self._beside_path = beside = self._name_beside()
+        self._beside = job.staging.add(beside) if beside and has_terms else None
         self._check_dtype(is_weighted)
         job.check_outputs()
         if self.format == "npz" and self._main.is_terminal:
@@ -181,11 +183,24 @@ class Delivery:
                 "Only the vocabulary of an .svm file has class numbers; these are new."
             )
 
+    def _describes_only_the_old_matrix(self, path: str) -> bool:
+        stem = path.removesuffix("vocab.json")
+        others = (stem + format for format in WITHOUT_TERMS if format != self.format)
+        if not os.path.isfile(path) or self._job.is_input(path) or any(map(os.path.exists, others)):
+            return False
+        return (
+            os.path.exists(self._main.path) and own_output(read_bytes(path, HEAD)) == "vocabulary"
+        )
+
     def _write_vocabulary(self, matrix: Matrix) -> list[Stored]:
         """Encodes it once, for the file beside the matrix and for the copy inside."""
         if matrix.vocabulary.hashing and self._beside:  # the input or --vocab turned out hashed
             self._job.staging.withdraw(self._beside)
-        if matrix.vocabulary.hashing or matrix.kind == "scores" or self.format not in WITHOUT_TERMS:
+        if matrix.vocabulary.hashing or matrix.kind == "scores":
+            if self._beside_path and self._describes_only_the_old_matrix(self._beside_path):
+                self._job.staging.outdated.append(self._beside_path)
+            return []
+        if self.format not in WITHOUT_TERMS:
             return []
         encoded = list(map(self._job.shelf.put, vocabulary_json(matrix.vocabulary)))
         if self._beside:

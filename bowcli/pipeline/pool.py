@@ -15,7 +15,6 @@ from typing import TypeVar
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.threads import in_background
 from bowcli.errors import DataError
-from bowcli.formats.staging import STOPPING_SIGNALS
 from bowcli.pipeline.budget import Plan
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.tasks import Result, Task, Work
@@ -51,7 +50,7 @@ def in_workers(
         return future
 
     try:
-        pool.submit(int)  # forks now, before there is another thread
+        pool.submit(int)  # forks now, before there is another busy thread
         yield from (future.result() for future in submitted(submit, tasks, workers))
     except BrokenProcessPool as error:
         raise DataError(
@@ -83,8 +82,9 @@ def submitted(submit: Callable[[Task], T], tasks: Iterator[Task], ahead: int) ->
 def _start_worker(work: Work) -> None:
     global _work
     _work = work
-    for number in STOPPING_SIGNALS:  # the parent answers Ctrl-C, and then stops its workers
-        signal.signal(number, signal.SIG_IGN if number == signal.SIGINT else signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and stops its workers
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
     Thread(target=_die_with_parent, daemon=True).start()
 
 
