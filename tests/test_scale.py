@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 from distributed import Client
-from support import COMMAND, error, jsonl, run, write, zipf_texts
+from support import COMMAND, after, error, jsonl, run, write, zipf_texts
 
 from bowcli.pipeline import machine
 
@@ -26,6 +26,10 @@ JOBS = [
 ]
 SPAWNING = (
     "import multiprocessing as m, bowcli.cli.main as c; m.set_start_method('spawn'); c.main()"
+)
+OTHER_VERSION = (
+    "import distributed.versions as v; real = v.get_package_info\n"
+    "v.get_package_info = lambda names: real(names) | dict(%s)"
 )
 
 
@@ -190,6 +194,12 @@ def test_dask_gives_the_same_bytes_and_survives_a_killed_worker(cluster, corpus)
     assert process.returncode == 0
     assert Path("out.npz").read_bytes() == run(*arguments, "-").stdout
 
+    for prelude, difference in (
+        ("import unicodedata; unicodedata.unidata_version = '1.1'", "has Unicode tables"),
+        (OTHER_VERSION % "python='2.7.1'", "this machine has 2.7."),
+        (OTHER_VERSION % "distributed='1.0'", "has Dask"),
+    ):
+        assert difference in error("vocab", corpus, *on_cluster, command=after(prelude))
     client.run(lambda: setattr(__import__("bowcli"), "__version__", "0.0.1"))
     assert "has bowcli 0.0.1" in error("vocab", corpus, *on_cluster)
 

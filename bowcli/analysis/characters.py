@@ -1,7 +1,9 @@
 """Text as an array of code points, and Unicode's properties of each."""
 
+import unicodedata
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +18,15 @@ def code_points(text: str) -> Array:
 
 def spell(points: Array) -> str:
     return str(points.astype("<u4", copy=False).data, "utf-32-le")
+
+
+@cache
+def unicode_version() -> str:
+    """Python's tables, and those of `regex`, which names no version but grows with each."""
+    import regex
+
+    known = regex.findall(r"\P{Cn}+", spell(np.r_[:0xD800, 0xE000:CODE_POINTS]))
+    return f"{unicodedata.unidata_version} and {sum(map(len, known)):,} characters in regex"
 
 
 class Classifier:

@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 import bowcli
+from bowcli.analysis.characters import unicode_version
 from bowcli.arrays.shelf import Shelf
 from bowcli.errors import DataError, require_extra
 from bowcli.pipeline.job import Job
@@ -46,7 +47,7 @@ class Cluster:
         def submit(task: Task) -> Any:
             # Pickled here, so that a worker checks its version before it unpacks anything.
             parcel = pickle.dumps((work, task))
-            return self._client.submit(_run, bowcli.__version__, parcel, pure=False)
+            return self._client.submit(_run, _versions(), parcel, pure=False)
 
         try:
             yield from map(self._result, submitted(submit, tasks, 2 * self.workers))
@@ -75,21 +76,38 @@ class Cluster:
             ) from error
 
     def _check_versions(self) -> None:
-        # A lambda travels by value, so a worker needs no bowcli to run it.
-        found = self._client.run(lambda: __import__("bowcli").__version__, on_error="return")
-        for worker, version in found.items():
-            if version != bowcli.__version__:
-                theirs = f"bowcli {version}" if isinstance(version, str) else "no bowcli"
-                raise _mismatch(f"The worker at {worker} has {theirs}", bowcli.__version__)
+        """Dask's own report comes first, since other code may not even load on such a worker."""
+        reports = self._client.get_versions(packages=["bowcli"])
+        for worker, report in reports["workers"].items():
+            theirs, ours = (_reported(r["packages"]) for r in (report, reports["client"]))
+            if not report["packages"].get("bowcli"):
+                theirs["bowcli"], ours["bowcli"] = "(none)", bowcli.__version__
+            _require_same(f"The worker at {worker}", theirs, ours)
+        for worker, theirs in self._client.run(_versions, on_error="return").items():
+            theirs = theirs if isinstance(theirs, dict) else {"bowcli": "of another version"}
+            _require_same(f"The worker at {worker}", theirs, _versions())
 
 
-def _run(version: str, parcel: bytes) -> Result:
-    if version != bowcli.__version__:  # a worker that joined during the run
-        raise _mismatch(f"A worker has bowcli {bowcli.__version__}", version)
+def _reported(packages: dict[str, str]) -> dict[str, str]:
+    return {"Python": ".".join(packages["python"].split(".")[:2]), "Dask": packages["distributed"]}
+
+
+def _versions() -> dict[str, str]:
+    return {"bowcli": bowcli.__version__, "Unicode tables": unicode_version()}
+
+
+def _require_same(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
+    for name, version in ours.items():
+        if theirs[name] != version:
+            what = "Python and regex" if name == "Unicode tables" else name
+            raise DataError(
+                f"{worker} has {name} {theirs[name]}, and this machine has {version}.\n"
+                f"Install the same {what} everywhere."
+            )
+
+
+def _run(versions: dict[str, str], parcel: bytes) -> Result:
+    _require_same("A worker that joined later", _versions(), versions)
     work, task = pickle.loads(parcel)
     result: Result = work.run(task, Shelf(math.inf, str))
     return result
-
-
-def _mismatch(theirs: str, ours: str) -> DataError:
-    return DataError(f"{theirs}, and this is {ours}.\nInstall bowcli {ours} on every worker.")
