@@ -1,7 +1,9 @@
 """Every metric and mode against dense brute force."""
 
 import json
+import os
 import random
+import resource
 from pathlib import Path
 
 import bm25s
@@ -329,3 +331,22 @@ def test_the_summary_counts_the_corpus_terms_and_the_fields_of_both_inputs():
     assert "q1\tin.jsonl:2" in result.out
     assert "no record has" not in result.err
     assert "No record has" in error("similarity", *options, "--id-field", "other")
+
+
+def test_no_cache_fails_a_run():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    def search(**options):
+        env = {"NUMBA_CACHE_DIR": os.path.abspath("cache")}
+        return run("similarity", path, "--top", 1, env=env, **options).out
+
+    path = jsonl("in.jsonl", zipf_texts(0, 1500))
+    on_a_full_disk = search(preexec_fn=limit_files)
+    assert search() == on_a_full_disk
+    (code,), (index,) = Path("cache").rglob("*.nbc"), Path("cache").rglob("*.nbi")
+    whole = code.read_bytes()
+    code.write_bytes(whole[:5000] + bytes(5000) + whole[10_000:])
+    index.write_bytes(b"")
+    assert search() == on_a_full_disk
+    assert index.stat().st_size > 0

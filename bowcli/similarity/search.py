@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +11,7 @@ from bowcli.arrays.segments import Array, offsets, owners, portions
 from bowcli.arrays.threads import Lazy, in_background
 from bowcli.model import Search
 from bowcli.similarity import kernel
-from bowcli.similarity.compiler import compiled_search
+from bowcli.similarity.compiler import compile_search, load_numba
 from bowcli.similarity.index import arrange, steps_of
 from bowcli.similarity.vectors import Vectors
 
@@ -44,7 +44,8 @@ class Searcher:
         self.sign = -1 if metric == kernel.EUCLIDEAN else 1  # turns a score into closeness
         is_large = len(queries.rows.values) > WORTH_COMPILING
         arranged = in_background(lambda: arrange(corpus, queries, metric, width), 1 + is_large)
-        self._search = compiled_search() if is_large else kernel.search  # loads in the meantime
+        if is_large:
+            load_numba()  # in the meantime
         self._sides = arranged()
         threshold = -self.sign * np.inf if search.threshold is None else search.threshold
         if math.isfinite(threshold):  # within what a float32 holds
@@ -54,10 +55,12 @@ class Searcher:
         self._steps = steps_of(self._sides[2], self._sides[1])
         results = top if search.top or metric == kernel.EUCLIDEAN else 1
         work = self._steps.sum() + len(queries) * min(results, 10) * STEPS_A_RESULT
-        if work > WORTH_COMPILING:
-            self._search = compiled_search()
         self._steps += min(results, 1000) * STEPS_A_RESULT
         self._local = threading.local()
+        self._search: Callable[..., int] = kernel.search
+        if is_large or work > WORTH_COMPILING:
+            rows = np.zeros(0, np.int64)
+            self._search = compile_search(*self._sides, rows, self._goal, self._scratch(), rows)
 
     def neighbours(self, queries: Array, threads: int) -> Iterator[Neighbours]:
         """`queries` are rows, each given once in the searcher's life."""
