@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -202,3 +203,24 @@ def test_a_lists_vocabulary_has_true_counts_and_keeps_the_spaces_of_character_te
     run("tfidf", "--vocab", write("list", "a \n b\n"), *options, "-o", "m.npz", stdin="a b a b")
     saved = json.loads(Path("m.vocab.json").read_bytes())
     assert (saved["terms"], saved["count"]) == (["a ", " b"], [2, 2])
+
+
+@pytest.mark.parametrize("rule", [(), ("--compat", "sklearn"), ("--token-pattern", r"\w+")])
+def test_a_lists_entries_are_analysed_as_the_text_is(rule):
+    options, text = ("--stem", "en", "--ngrams", "1-2", *rule), "running universities runs\n"
+    listed = write("list", "running\nuniversities\nrunning universities\nruns\n")
+    found = matrix("vectorize", *options, "--vocab", listed, stdin=text)
+    assert found.terms == ["run", "universiti", "run universiti"]
+    assert found.matrix.toarray().tolist() == [[2, 1, 1]]
+    run("vocab", *options, "-o", "own.tsv", stdin=(text := "agreed\n"))  # its stem has a stem
+    assert terms("vectorize", *options, "--vocab", "own.tsv", stdin=text) == [{"agre": 1}]
+
+
+@pytest.mark.parametrize("rule", [(), ("--compat", "sklearn")])
+def test_a_vocabulary_saved_again_in_decomposed_form(rule):
+    text, options = "été à noël 학교\n", ("--stop-words", write("stop", "noël"), "--ngrams", "1-2")
+    run("vocab", *rule, *options, "-o", "v.json", stdin=text)
+    write("nfd.json", unicodedata.normalize("NFD", Path("v.json").read_text()))
+    expected = terms("tfidf", "--vocab", "v.json", stdin=text)
+    assert "été" in expected[0]
+    assert terms("tfidf", "--vocab", "nfd.json", stdin=text) == expected

@@ -27,7 +27,7 @@ def built_in_list(name: str) -> list[str]:
 
 
 def fold_terms(entries: list[str], analysis: Analysis) -> list[str]:
-    """A plain vocabulary's entries. They are terms already, so they are not cut or stemmed."""
+    """A plain vocabulary's entries, folded but not yet cut or stemmed."""
     if analysis.compat:
         return entries
     fold = folder(analysis)

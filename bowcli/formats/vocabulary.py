@@ -1,11 +1,14 @@
 """The vocabulary's JSON. It is written in slices, and read without an object for each term."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
+from unicodedata import combining, is_normalized, normalize
 
 import msgspec
 import numpy as np
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from bowcli.arrays.ordering import distinct
 from bowcli.arrays.segments import Array, steps, unique
@@ -76,12 +79,34 @@ def parse_vocabulary_file(data: bytes, path: str) -> Vocabulary:
     vocabulary = parse_vocabulary(
         decode_file(data, path).encode() if data.startswith(MARKS) else data, name
     )
+    _compose_if_decomposed(vocabulary)
     ordered, places = distinct(vocabulary.terms, presorted=True)
     if len(ordered) < len(places):
         repeated = ordered[np.flatnonzero(np.bincount(places) > 1)[:1]].tolist()[0]
         raise DataError(f"{name}: the vocabulary is damaged: it has '{repeated}' twice.")
     vocabulary.pruned |= bool(np.any(np.diff(places) < 0))  # a selection, in an order of its own
     return vocabulary
+
+
+def _compose_if_decomposed(vocabulary: Vocabulary) -> None:
+    """Undoes an editor's NFD, where the analysis could not have given such terms itself."""
+    analysis = vocabulary.analysis
+    lists = "\0".join([*analysis.stop_words, *analysis.phrases, analysis.token_pattern or ""])
+    terms = str(vocabulary.terms.packed().data, "utf-8")
+    if not is_normalized("NFD", terms + lists) or is_normalized("NFC", terms + lists):
+        return
+    if analysis.compat:  # it keeps the text's form, but its word rule gives no combining mark
+        is_word_rule = analysis.analyzer == "word" and not analysis.token_pattern
+        if not is_word_rule or not any(map(combining, set(terms))):
+            return
+    compose = partial(normalize, "NFC")
+    vocabulary.terms = Strings.split(compose(terms).encode())
+    vocabulary.analysis = replace(
+        analysis,
+        stop_words=tuple(map(compose, analysis.stop_words)),
+        phrases=tuple(map(compose, analysis.phrases)),
+        token_pattern=analysis.token_pattern and compose(analysis.token_pattern),
+    )
 
 
 def parse_vocabulary(data: bytes, name: str) -> Vocabulary:

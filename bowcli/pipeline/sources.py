@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from io import BytesIO
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from bowcli.analysis.filters import stems
 from bowcli.analysis.lists import fold_terms
 from bowcli.arrays.strings import Strings
 from bowcli.corpus.admission import REFUSALS
@@ -14,16 +14,18 @@ from bowcli.corpus.inputs import Inputs
 from bowcli.corpus.reading import Reading
 from bowcli.corpus.walk import STANDARD_INPUT, listed_paths
 from bowcli.counting.parts import Statistics
+from bowcli.counting.sequences import terms_in_order
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
-from bowcli.formats.signatures import HEAD, is_matrix
+from bowcli.formats.signatures import HEAD, is_matrix, own_columns
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import is_vocabulary, parse_vocabulary_file
 from bowcli.model import Origin, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.budget import LARGEST_BATCH, MB
 from bowcli.pipeline.job import Job
-from bowcli.settings.shared import Input, Pruning, Reuse, Run
+from bowcli.report import counted
+from bowcli.settings.shared import Analysis, Input, Pruning, Reuse, Run
 from bowcli.settings.values import text
 
 
@@ -130,16 +132,35 @@ def _from_list(job: Job, source: Source, data: bytes, path: str) -> Vocabulary:
     if not entries or not all(entries):
         raise DataError(f"{text(path)}: it lists no terms, or an empty one.")
     terms = fold_terms(entries, analysis)
-    if analysis.stem:
-        pairs = zip(terms, stems(Strings.of(terms), analysis.stem).tolist(), strict=True)
-        if changed := [f"{term} ({stem})" for term, stem in pairs if term != stem]:
-            job.report.notes.append(
-                f"A list must hold stems; these may not: {', '.join(changed[:10])}"
-            )
     first: dict[str, str] = {}
     for term, entry in zip(terms, entries, strict=True):
         if term in first:
             cure = "Remove one: a term has one column."
             raise DataError(f"{text(path)}: '{first[term]}' and '{entry}' are one term.\n{cure}")
         first[term] = entry
+    if own_columns(data[:100])[:1] != ("term",):  # a table of bowcli's holds finished terms
+        terms = list(dict.fromkeys(_analyse_entries(entries, terms, analysis)))
+    if merged := len(entries) - len(terms):
+        job.report.notes.append(
+            f"{counted(merged, 'listed word|s')} gave the term of an earlier one, and no column."
+        )
     return Vocabulary(analysis=analysis, terms=Strings.of(terms), pruned=True)
+
+
+def _analyse_entries(entries: list[str], folded: list[str], analysis: Analysis) -> list[str]:
+    """Each entry as the term that it would make in a text."""
+    if analysis.analyzer != "word":
+        return folded
+    if analysis.compat or analysis.token_pattern:  # such a rule may need text around a term
+        if not analysis.stem:
+            return folded
+        entries = folded
+        analysis = Analysis(
+            lowercase=False,
+            stem=analysis.stem,
+            phrases=analysis.phrases,
+            token_pattern="[^ ]+",
+            compat="sklearn",
+        )
+    words = terms_in_order(entries, replace(analysis, ngrams=(1, 1), break_at_punctuation=False))
+    return [" ".join(own) or term for own, term in zip(words, folded, strict=True)]
