@@ -34,6 +34,8 @@ def estimated_terms(occupied: int, width: int) -> float:
     """How many distinct terms would fill this many columns, on average."""
     if occupied >= width:
         return np.inf
+    if not occupied:  # signs cancelled, or there was no term
+        return 0
     return float(np.log1p(-occupied / width) / np.log1p(-1 / width))
 
 

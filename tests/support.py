@@ -9,9 +9,12 @@ import struct
 import subprocess
 import sys
 import termios
+import time
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
+
+import psutil
 
 import bowcli
 
@@ -35,6 +38,7 @@ def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
     result.out = result.stdout.decode(errors="replace")
     result.err = result.stderr.decode()
     assert "Traceback" not in result.err, result.err
+    assert "Warning:" not in result.err, result.err
     assert result.returncode == status, result.err
     return result
 
@@ -42,6 +46,17 @@ def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
 def after(prelude):
     """The command, in a process that has first run some Python."""
     return [sys.executable, "-c", f"{prelude}\nfrom bowcli.cli.main import main\nmain()"]
+
+
+def peak_memory(*arguments):
+    """In megabytes, over all the command's processes."""
+    process, peak = psutil.Popen([*COMMAND, *arguments, "-q"]), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+        time.sleep(0.005)
+    assert process.returncode == 0
+    return peak >> 20
 
 
 def error(*arguments, status=1, **options):

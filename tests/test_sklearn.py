@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
-from support import CONFIGS, jsonl, matrix
+from support import CONFIGS, jsonl, matrix, terms
 
 PIECES = [
     *"abcde      \n\t'’_.-#3éÅßİΣς™ﬁ我喜が\u0301\u00a0\u2003\x1c²👍",
@@ -95,3 +95,7 @@ def test_float64_agrees_to_its_own_rounding():
     found = ours("tfidf", "--dtype float64").matrix
     assert found.dtype == np.float64
     assert abs(found - TfidfVectorizer().fit_transform(TEXTS)).max() < 1e-15
+
+
+def test_signs_that_cancel_in_a_single_column():
+    assert terms("hash", "--signed", "--features", 1, stdin="cat dog\n") == [{}]
