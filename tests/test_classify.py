@@ -8,7 +8,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from support import REVIEWS, SAMPLES, error, jsonl, records, run, write, zipf_texts
+from support import REVIEWS, SAMPLES, error, jsonl, peak_memory, records, run, write, zipf_texts
 
 
 def labelled(classes):
@@ -116,3 +116,11 @@ def test_second_inputs_add_up_and_need_no_label_folder():
     found = records("similarity", *corpus, "--against", "today", "--top", 1)
     assert [row["document"] for row in found] == ids
     assert measures(REVIEWS, "--test", REVIEWS, "--test", REVIEWS)["documents"] == 120
+
+
+def test_naive_bayes_needs_no_memory_for_each_class_and_term():
+    rows = [
+        {"text": " ".join(f"w{n}x{k}" for k in range(100)), "label": n % 500} for n in range(1000)
+    ]
+    arguments = "classify", jsonl("in.jsonl", rows), "--model", "nb", "--folds", "2", "-o", "o.tsv"
+    assert peak_memory(*arguments) < 400  # one dense array would take that

@@ -7,14 +7,12 @@ import socket
 import subprocess
 import sys
 import threading
-import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import psutil
 import pytest
 from distributed import Client
-from support import COMMAND, after, error, jsonl, run, write, zipf_texts
+from support import COMMAND, after, error, jsonl, peak_memory, run, write, zipf_texts
 
 from bowcli.pipeline import machine
 
@@ -51,16 +49,6 @@ def test_the_same_bytes_however_it_runs(job, corpus):
         run(*arguments, corpus, "-j", 2, command=[sys.executable, "-c", SPAWNING]).stdout
         == expected
     )
-
-
-def peak_memory(*arguments):
-    process, peak = psutil.Popen([*COMMAND, *arguments, "-q"]), 0
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
-        time.sleep(0.005)
-    assert process.returncode == 0
-    return peak >> 20
 
 
 @pytest.mark.parametrize("budget", [120, 350])

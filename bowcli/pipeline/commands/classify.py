@@ -4,9 +4,9 @@ from functools import partial
 import numpy as np
 
 from bowcli.arrays.segments import Array, largest
-from bowcli.classify import Classifier, Recipe, confusion, cross_validate, macro_f1
 from bowcli.errors import DataError, require_extra
 from bowcli.formats.npz_reader import MatrixFile
+from bowcli.learning.classifier import Classifier, Recipe, confusion, cross_validate, macro_f1
 from bowcli.model import Lists, Matrix, Picked, Sparse, Table, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.counts import counted_freely

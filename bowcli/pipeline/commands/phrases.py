@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from bowcli.arrays.strings import Strings
 from bowcli.errors import UsageError
+from bowcli.learning.collocations import score_sequences
 from bowcli.model import Limits, Table, Vocabulary
-from bowcli.phrases import score_sequences
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.counts import merged, text_parts
 from bowcli.pipeline.job import Job

@@ -1,6 +1,5 @@
 """Trains and judges a classifier. Even its columns and idf come from the training rows alone."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,6 +11,8 @@ from bowcli.arrays.segments import Array, largest, offsets
 from bowcli.counting.parts import Statistics
 from bowcli.counting.pruning import Highest, limits_for, within
 from bowcli.errors import DataError
+from bowcli.learning.bayes import NaiveBayes
+from bowcli.learning.svm import LinearSvm
 from bowcli.model import Rows, Vocabulary
 from bowcli.report import Tally
 from bowcli.settings.shared import Pruning
@@ -30,40 +31,25 @@ class Classifier:
     """Classes are numbered from zero, and each must be among the training rows."""
 
     def __init__(self, recipe: Recipe, rows: Rows, classes: Array) -> None:
-        from sklearn.naive_bayes import MultinomialNB
-        from sklearn.svm import LinearSVC
-
         statistics = Statistics(recipe.vocabulary.width)
         statistics.add(rows)
         self._is_kept = _kept_columns(recipe, statistics)
         self._columns = np.flatnonzero(self._is_kept)
         self._weigh: Callable[[Rows], Rows] = lambda rows: rows
-        self._model: Any = MultinomialNB()
         if recipe.model == "svm":
             vocabulary = statistics.fill(recipe.vocabulary)
             self._weigh = Weigher(default_weighting(vocabulary), vocabulary, "float64")
-            self._model = LinearSVC(random_state=SEED)
-        with warnings.catch_warnings(action="ignore"):  # advice on settings that users cannot reach
-            self._model.fit(self._features(rows), classes)
+        model = LinearSvm if recipe.model == "svm" else NaiveBayes
+        self._model: LinearSvm | NaiveBayes = model(self._features(rows), classes)
 
     def predict(self, rows: Rows) -> tuple[Array, Array]:
         """Each row's class, and its probability (naive Bayes) or margin (SVM)."""
-        if hasattr(self._model, "predict_proba"):
-            scores = self._model.predict_proba(self._features(rows))
-        else:
-            scores = self._model.decision_function(self._features(rows))
-            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        return scores.argmax(axis=1), scores.max(axis=1).astype(np.float32)
+        classes, scores = self._model.predict(self._features(rows))
+        return classes, scores.astype(np.float32)
 
     def telling_columns(self, number: int) -> Iterator[tuple[Array, Array]]:
         """For each class, the columns that speak most for it, and their weights."""
-        if hasattr(self._model, "coef_"):
-            weights = self._model.coef_
-            weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
-        else:  # the log ratio to the other classes, weighed down for a rare term
-            own = self._model.feature_log_prob_
-            weights = np.exp(own) * (own - (own.sum(axis=0) - own) / (len(own) - 1))
-        for row in weights:
+        for row in self._model.term_weights():
             best = largest(row, number)
             best = best[row[best] > 0]
             yield self._columns[best], row[best]
