@@ -61,7 +61,8 @@ def grid_table(blocks: Iterable[Rows], vocabulary: Vocabulary) -> Table:
     """A matrix's first rows, as textbooks print it."""
     first, documents = [], 0
     for rows in blocks:
-        first += [rows] * (documents < SCREEN_ROWS)
+        if documents < SCREEN_ROWS:
+            first.append(rows)
         documents += len(rows.sizes)
     corner = Sparse.of(first)
     names, dense = grid(corner, vocabulary, SCREEN_ROWS, SCREEN_COLUMNS)

@@ -17,7 +17,7 @@ from bowcli.report import Tally
 from bowcli.settings.shared import Analysis
 
 Kind = Literal["counts", "binary", "weights", "scores"]
-Origin = Literal["corpus", "vocabulary", "list"]
+ColumnsFrom = Literal["corpus", "vocabulary", "list"]
 """Where a matrix's columns came from. With "vocabulary", its statistics are another corpus's."""
 
 
@@ -146,9 +146,7 @@ class Vocabulary(Struct, kw_only=True):
     pruned: bool = False  # whether the corpus had terms that are not here
     limits: Limits | None = None
     weighting: Weighting | None = None
-    classes: list[str] = field(
-        default_factory=list
-    )  # labels, in the order an .svm file numbers them
+    classes: list[str] = field(default_factory=list)  # labels, as an .svm file numbers them
 
     @property
     def width(self) -> int:
@@ -177,7 +175,7 @@ class Matrix(Struct, kw_only=True):
     blocks: Lazy[Rows]
     vocabulary: Vocabulary
     kind: Kind = "counts"
-    origin: Origin = "corpus"
+    columns_from: ColumnsFrom = "corpus"
     weighting: Weighting | None = None  # the vocabulary's is only what a later tfidf inherits
     search: Search | None = None
 
@@ -185,7 +183,7 @@ class Matrix(Struct, kw_only=True):
     def has_all_terms(self) -> bool:
         """Whether every term of its text has a column of its own."""
         vocabulary = self.vocabulary
-        return self.origin == "corpus" and not vocabulary.pruned and not vocabulary.hashing
+        return self.columns_from == "corpus" and not vocabulary.pruned and not vocabulary.hashing
 
 
 class Sparse(Struct):

@@ -1,7 +1,7 @@
 """What a run noticed on its way, for the summary."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import SupportsInt
 
@@ -59,9 +59,14 @@ PASSED_OVER = (
 )
 
 
-def counted(number: int, noun: str) -> str:
-    """`counted(2, "stop word|s")` is "2 stop words"."""
+def plural(number: int, noun: str) -> str:
+    """`plural(2, "stop word|s")` is "2 stop words"."""
     return f"{number:,} " + noun.replace("|s", "" if number == 1 else "s")
+
+
+def listing(names: Sequence[str], most: int) -> str:
+    """The first names, and dots if there are more."""
+    return ", ".join([*names[:most], "..."] if len(names) > most else names)
 
 
 class Tally:
@@ -87,7 +92,7 @@ class Tally:
             self.add(event, number, *other.examples.get(event, ()))
 
     def describe(self, events: Iterable[Event]) -> str:
-        return ", ".join(counted(self[event], event) for event in events if self[event])
+        return ", ".join(plural(self[event], event) for event in events if self[event])
 
 
 class Report:

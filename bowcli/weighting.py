@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array, reduce_each
+from bowcli.arrays.segments import Array, look_up, reduce_each
 from bowcli.errors import DataError
 from bowcli.model import Rows, Vocabulary, Weighting
 
@@ -54,7 +54,7 @@ def _damped(counts: Array, log: np.ufunc) -> Array:
     most = int(counts.max(initial=0))
     if most >= len(counts):
         return np.asarray(1 + log(counts, dtype=np.float64))
-    return np.append(0, 1 + log(np.arange(1, most + 1))).take(counts, mode="clip")
+    return look_up(np.append(0, 1 + log(np.arange(1, most + 1))), counts)
 
 
 FREQUENCIES = {
@@ -84,10 +84,10 @@ FREQUENCIES = {
 # A term in no document has no textbook idf, and gets no weight.
 RARITIES = {
     "n": Rarity("", lambda df, _: np.ones(len(df))),
-    "t": Rarity("log10(N/df)", lambda df, n: np.log10(n / df.clip(1)) * (df > 0), True),
+    "t": Rarity("log10(N/df)", lambda df, n: np.where(df > 0, np.log10(n / df.clip(1)), 0), True),
     "p": Rarity(
         "max(0, log10((N-df)/df))",
-        lambda df, n: np.log10(((n - df) / df.clip(1)).clip(1)) * (df > 0),
+        lambda df, n: np.where(df > 0, np.log10(((n - df) / df.clip(1)).clip(1)), 0),
         True,
     ),
     "smooth": Rarity("(ln((1+N)/(1+df)) + 1)", lambda df, n: np.log((1 + n) / (1 + df)) + 1),
@@ -166,7 +166,7 @@ class Weigher:
         context = Context(rows, self._weighting, self._mean_length)
         weights = self._frequency.of(rows.values, context)
         if self.idf is not None:
-            weights *= self.idf.take(rows.columns, mode="clip")
+            weights *= look_up(self.idf, rows.columns)
         if self._weighting.norm != "none":
             weights /= context.each(_norms(weights, rows.sizes, self._weighting.norm))
         return weights

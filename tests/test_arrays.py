@@ -5,10 +5,11 @@ import random
 import numpy as np
 import pytest
 
+from bowcli.arrays.hash_tables import MISSING, KeyTable, StringTable
 from bowcli.arrays.numbers import number_strings
 from bowcli.arrays.ordering import distinct
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, KeyTable, StringTable
+from bowcli.arrays.threads import Lazy
 
 
 def random_strings(rng, number):
@@ -61,3 +62,10 @@ def test_floats_are_short_and_read_back_the_same():
     )
     plain = np.array([0, 1, 0.1, -0.9, 2**0.5], np.float32)
     assert number_strings(plain).tolist() == ["0.0", "1.0", "0.1", "-0.9", "1.4142135"]
+
+
+def test_blocks_that_stream_refuse_a_second_pass():
+    blocks = Lazy(iter([1, 2]))
+    assert list(blocks.map(str)) == ["1", "2"]
+    with pytest.raises(RuntimeError):
+        list(blocks)

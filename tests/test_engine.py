@@ -11,7 +11,7 @@ import pytest
 import regex
 from support import jsonl, terms, zipf_texts
 
-from bowcli.analysis.characters import code_points, kinds_of
+from bowcli.analysis.characters import code_points, roles_of
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.strings import Strings
 from bowcli.counting import merge
@@ -135,7 +135,7 @@ def test_parts_without_a_term(analyzer):
 
 def test_threads_that_meet_new_characters_together_agree_with_one_thread(monkeypatch):
     """The second thread counts while the first is in the middle of learning the characters."""
-    monkeypatch.setattr(kinds_of, "_known", np.zeros_like(kinds_of._known))
+    monkeypatch.setattr(roles_of, "_known", np.zeros_like(roles_of._known))
     texts, findall, meanwhile = ["привет мир किताब"], regex.findall, []
 
     def interrupted(*arguments):
@@ -145,5 +145,5 @@ def test_threads_that_meet_new_characters_together_agree_with_one_thread(monkeyp
         return findall(*arguments)
 
     monkeypatch.setattr(regex, "findall", interrupted)
-    kinds_of(code_points(texts[0]))
+    roles_of(code_points(texts[0]))
     assert meanwhile == [[{"привет": 1, "мир": 1, "किताब": 1}]]

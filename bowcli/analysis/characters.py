@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from bowcli.arrays.segments import Array
+from bowcli.arrays.segments import Array, look_up
 
 CODE_POINTS = 0x110000
 
@@ -29,7 +29,7 @@ def unicode_version() -> str:
     return f"{unicodedata.unidata_version} and {sum(map(len, known)):,} characters in regex"
 
 
-class Classifier:
+class CharacterClasses:
     """Gives each character the first class whose set holds it, asking `regex` once for each."""
 
     def __init__(self, classes: Mapping[int, str], otherwise: int) -> None:
@@ -37,11 +37,11 @@ class Classifier:
         self._known = np.zeros(CODE_POINTS, np.uint8)  # zero until a character is first met
 
     def __call__(self, points: Array) -> Array:
-        found = self._known.take(points, mode="clip")
+        found = look_up(self._known, points)
         if found.all():
             return found
         self._learn(np.flatnonzero(np.bincount(points[found == 0])))
-        return self._known.take(points, mode="clip")
+        return look_up(self._known, points)
 
     def _learn(self, points: Array) -> None:
         import regex
@@ -53,7 +53,7 @@ class Classifier:
         self._known[points] = found  # only now, since other threads read it without a lock
 
 
-class Kind(IntEnum):
+class Role(IntEnum):
     """A character's part in the word rule."""
 
     LETTER = 1
@@ -71,17 +71,17 @@ class Kind(IntEnum):
 EMOJI_STAND_IN = "\x01"
 _UNSPACED = r"[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]"
 
-kinds_of = Classifier(
+roles_of = CharacterClasses(
     {
-        Kind.MARK: rf"[\p{{GCB=Extend}}\p{{GCB=SpacingMark}}[\p{{M}}--{_UNSPACED}]--\p{{Sk}}]",
-        Kind.DIGIT: r"\p{Nd}",
-        Kind.IDEOGRAPH: r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]]",
-        Kind.UNSPACED: rf"[[\p{{L}}\p{{M}}]&&{_UNSPACED}]",
-        Kind.LETTER: r"[\p{L}\p{Nl}]",
-        Kind.JOINER: r"['_]",
-        Kind.POINT: r"[.,]",
-        Kind.EMOJI: EMOJI_STAND_IN,
-        Kind.SPACE: r"[\s\x00-\x1f]",
+        Role.MARK: rf"[\p{{GCB=Extend}}\p{{GCB=SpacingMark}}[\p{{M}}--{_UNSPACED}]--\p{{Sk}}]",
+        Role.DIGIT: r"\p{Nd}",
+        Role.IDEOGRAPH: r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]]",
+        Role.UNSPACED: rf"[[\p{{L}}\p{{M}}]&&{_UNSPACED}]",
+        Role.LETTER: r"[\p{L}\p{Nl}]",
+        Role.JOINER: r"['_]",
+        Role.POINT: r"[.,]",
+        Role.EMOJI: EMOJI_STAND_IN,
+        Role.SPACE: r"[\s\x00-\x1f]",
     },
-    otherwise=Kind.PUNCTUATION,
+    otherwise=Role.PUNCTUATION,
 )

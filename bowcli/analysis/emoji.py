@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bowcli.analysis.characters import EMOJI_STAND_IN, Classifier, code_points
+from bowcli.analysis.characters import EMOJI_STAND_IN, CharacterClasses, code_points
 from bowcli.analysis.folding import pattern
 
 _TAIL = r"\ufe0f?\p{Emoji_Modifier}?[\U000e0020-\U000e007f]*"
@@ -16,7 +16,7 @@ EMOJI = (
 NEEDLESS_SELECTOR = r"(?<=\p{Emoji_Presentation})\ufe0f"
 
 _TELLING, _OTHER = 1, 2
-_signs_of_emoji = Classifier({_TELLING: r"[\p{Emoji_Presentation}\ufe0f\u20e3]"}, _OTHER)
+_signs_of_emoji = CharacterClasses({_TELLING: r"[\p{Emoji_Presentation}\ufe0f\u20e3]"}, _OTHER)
 
 
 def extract_emoji(text: str) -> tuple[str, list[str]]:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bowcli.analysis.characters import Kind, code_points, kinds_of
+from bowcli.analysis.characters import Role, code_points, roles_of
+from bowcli.arrays.hash_tables import MISSING, StringIndex
 from bowcli.arrays.segments import Array, reduce_each
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, StringIndex
 from bowcli.report import Event
 from bowcli.settings.shared import Analysis
 
@@ -50,9 +50,9 @@ def stems(words: Strings, language: str) -> Strings:
 
 
 def _is_number(words: Strings) -> Array:
-    kinds = kinds_of(code_points(str(words.packed(b"").data, "utf-8")))
-    digit, sizes = kinds == Kind.DIGIT.value, words.characters()
-    other = ~(digit | (kinds == Kind.POINT.value) | (kinds == Kind.JOINER.value))
+    roles = roles_of(code_points(str(words.packed(b"").data, "utf-8")))
+    digit, sizes = roles == Role.DIGIT.value, words.characters()
+    other = ~(digit | (roles == Role.POINT.value) | (roles == Role.JOINER.value))
     number: Array = reduce_each(np.logical_or, digit, sizes)
     number &= ~reduce_each(np.logical_or, other, sizes)
     return number

@@ -11,7 +11,7 @@ from unicodedata import combining, is_normalized, normalize
 
 import numpy as np
 
-from bowcli.analysis.characters import Classifier, code_points, spell
+from bowcli.analysis.characters import CharacterClasses, code_points, spell
 from bowcli.settings.shared import Analysis
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Spelling(IntEnum):
     INVISIBLE = 5
 
 
-_spellings_of = Classifier(
+_spellings_of = CharacterClasses(
     {
         Spelling.SPACE: r"[\p{Zs}\u200b--\x20]",
         Spelling.APOSTROPHE: "’",

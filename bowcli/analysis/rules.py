@@ -11,11 +11,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from bowcli.analysis.characters import Kind
+from bowcli.analysis.boundaries import word_spans
+from bowcli.analysis.characters import Role
 from bowcli.analysis.emoji import extract_emoji
 from bowcli.analysis.folding import folder, pattern
-from bowcli.analysis.words import word_spans
-from bowcli.arrays.segments import Array, count_within, offsets, reduce_each, true_runs
+from bowcli.arrays.segments import Array, Bytes, Mask, count_within, offsets, reduce_each, true_runs
 from bowcli.arrays.strings import PADDING, Strings, padded
 from bowcli.errors import UsageError
 from bowcli.settings.shared import Analysis
@@ -39,7 +39,7 @@ class Rule(ABC):
     @abstractmethod
     def chunks(self, texts: list[str]) -> Found: ...
 
-    def is_word(self, chunks: Strings) -> Array:
+    def is_word(self, chunks: Strings) -> Mask:
         """Which chunks are one finished word, so that `words` need not see them."""
         return np.ones(len(chunks), bool)
 
@@ -66,7 +66,7 @@ class DefaultRule(Rule):
             return _runs(text, text > ord(" "), sizes)
         return _runs(text, _may_be_in_word(text, letter), sizes)
 
-    def is_word(self, chunks: Strings) -> Array:
+    def is_word(self, chunks: Strings) -> Mask:
         text = chunks.packed(b"")
         odd = ~(_is_letter(text) | _is_digit(text))
         if self._is_turkish:
@@ -76,13 +76,13 @@ class DefaultRule(Rule):
     def words(self, chunks: Strings) -> Found:
         text, emoji = extract_emoji("\0" + str(chunks.packed().data, "utf-8"))
         text = self._without_elision(self.fold(text))
-        starts, stops, kinds = word_spans(text, breaks=self.analysis.break_at_punctuation)
+        starts, stops, roles = word_spans(text, breaks=self.analysis.break_at_punctuation)
         data = np.frombuffer(text.encode(), np.uint8)
         places = np.flatnonzero((data & 0xC0) != 0x80)  # of each character's first byte
         words = Strings(padded(data), places[starts], places[stops] - places[starts])
         counts = np.diff(np.searchsorted(words.starts, np.flatnonzero(data == 0)))
         if emoji:
-            words = words.replaced(kinds == Kind.EMOJI.value, Strings.of(emoji))
+            words = words.replaced(roles == Role.EMOJI.value, Strings.of(emoji))
         return words, counts
 
     @property
@@ -105,7 +105,7 @@ class SklearnRule(Rule):
         inside = _is_letter(text) | _is_digit(text) | (text == ord("_")) | (text > 127)
         return _runs(text, inside, sizes)
 
-    def is_word(self, chunks: Strings) -> Array:
+    def is_word(self, chunks: Strings) -> Mask:
         foreign = reduce_each(np.logical_or, chunks.packed(b"") > 127, chunks.lengths)
         is_word: Array = ~foreign & (chunks.lengths > 1)
         return is_word
@@ -145,7 +145,7 @@ def without_zeros(text: str) -> str:
     return text.replace("\0", " ")
 
 
-def _may_be_in_word(text: Array, letter: Array) -> Array:
+def _may_be_in_word(text: Bytes, letter: Mask) -> Mask:
     """Keeps punctuation only where its neighbours leave the word rule something to decide."""
     foreign = text > 127
     numeric = _is_digit(text) | foreign
@@ -158,22 +158,22 @@ def _may_be_in_word(text: Array, letter: Array) -> Array:
     return inside
 
 
-def _is_letter(text: Array) -> Array:
+def _is_letter(text: Bytes) -> Mask:
     return (text | 0x20) - np.uint8(ord("a")) < 26
 
 
-def _is_digit(text: Array) -> Array:
+def _is_digit(text: Bytes) -> Mask:
     return text - np.uint8(ord("0")) < 10
 
 
-def _joined(texts: Iterable[str]) -> tuple[Array, Array]:
+def _joined(texts: Iterable[str]) -> tuple[Bytes, Array]:
     """The texts' bytes with a space before each, and how many bytes that makes for each."""
     encoded = list(map(str.encode, texts))
     text = bytearray(b" ").join([b"", *encoded, b" " * PADDING])
     return np.frombuffer(text, np.uint8), np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
 
 
-def _runs(text: Array, inside: Array, sizes: Array) -> Found:
+def _runs(text: Bytes, inside: Mask, sizes: Array) -> Found:
     starts, lengths = true_runs(inside)
     return Strings(text, starts, lengths), count_within(starts, sizes)
 

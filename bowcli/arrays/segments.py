@@ -6,6 +6,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Bytes: TypeAlias = Array  # of uint8, whose arithmetic wraps around
+Mask: TypeAlias = Array  # of booleans
+Ids: TypeAlias = Array  # of integers that stand for strings
+
+
+def look_up(table: Array, places: Array) -> Array:
+    """`table[places]`, where a place past either end gives that end.
+
+    NumPy then has no error to check for, which makes it much faster.
+    """
+    return table.take(places, axis=0, mode="clip")
 
 
 def offsets(sizes: Array) -> Array:
@@ -40,7 +51,7 @@ def reduce_each(operation: np.ufunc, values: Array, sizes: Array) -> Array:
     return results
 
 
-def true_runs(mask: Array) -> tuple[Array, Array]:
+def true_runs(mask: Mask) -> tuple[Array, Array]:
     """The start and length of each run of True in a mask that begins and ends with False."""
     edges = np.flatnonzero(mask[1:] != mask[:-1])
     return edges[::2] + 1, edges[1::2] - edges[::2]

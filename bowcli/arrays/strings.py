@@ -10,14 +10,23 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, equal_runs, narrowed, offsets, reduce_each, steps
+from bowcli.arrays.segments import (
+    Array,
+    Bytes,
+    equal_runs,
+    look_up,
+    narrowed,
+    offsets,
+    reduce_each,
+    steps,
+)
 
 PADDING = 32  # spare bytes after the last string, so that a whole key can be read at any start
 STEP = 1 << 16  # strings handled at a time, which keeps the working arrays in cache
 
 
 class Strings(Struct, eq=False):
-    buffer: Array
+    buffer: Bytes
     starts: Array
     lengths: Array
 
@@ -86,7 +95,7 @@ class Strings(Struct, eq=False):
         Without `longer`, the row of a string that does not fit is all zero.
         """
         keys = windows(self.buffer, 8 * words)[self.starts].view(np.uint64).reshape(-1, words)
-        keys &= _masks(words, longer).take(self.lengths, axis=0, mode="clip")
+        keys &= look_up(_masks(words, longer), self.lengths)
         return keys
 
     def copy_to(self, target: Array, places: Array) -> None:
@@ -138,5 +147,6 @@ def windows(buffer: Array, size: int) -> Array:
 def _masks(words: int, longer: bool) -> Array:
     """Row n keeps the first n bytes; the last row serves every longer string."""
     masks = np.tri(8 * words + 2, 8 * words, -1, np.uint8) * np.uint8(0xFF)
-    masks[-1] *= longer
+    if not longer:
+        masks[-1] = 0
     return masks.view(np.uint64)

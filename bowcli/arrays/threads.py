@@ -8,6 +8,19 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+class _Once:
+    """An iterator that refuses a second pass, in which it would seem to be empty."""
+
+    def __init__(self, items: Iterator[Any]) -> None:
+        self._items: Iterator[Any] | None = items
+
+    def __iter__(self) -> Iterator[Any]:
+        items, self._items = self._items, None
+        if items is None:
+            raise RuntimeError("These blocks stream, and were read already. Shelve them first.")
+        return items
+
+
 class Lazy(Generic[T]):
     """Items computed on demand, in order, a few ahead. Chained steps share one set of threads."""
 
@@ -17,7 +30,8 @@ class Lazy(Generic[T]):
         threads: int = 1,
         step: Callable[[Any], T] = lambda item: item,
     ) -> None:
-        self._source, self.threads, self._step = source, threads, step
+        self._source = _Once(source) if isinstance(source, Iterator) else source
+        self.threads, self._step = threads, step
 
     def map(self, step: Callable[[T], U]) -> "Lazy[U]":
         return Lazy(self._source, self.threads, lambda item: step(self._step(item)))

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from bowcli.cli.interruption import cleaned_up_by, watch_signals
-from bowcli.cli.streams import prepare_standard_streams
+from bowcli.cli.standard_streams import prepare_standard_streams
 from bowcli.errors import BowcliError, DataError
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from bowcli.cli.safety import printable
 from bowcli.formats.tables import joined
 from bowcli.inspection import TABLE_ROWS
 from bowcli.model import Cells, Lists, Picked, Table
-from bowcli.report import counted
+from bowcli.report import plural
 
 LONGEST_CELL = 1000
 GAP = 2
@@ -54,7 +54,7 @@ def render(table: Table, width: int) -> list[RenderableType]:
         "more row|s": max(rows, table.whole[0]) - len(columns[0]),
         "more column|s": max(len(header), table.whole[1]) - len(widths),
     }
-    if cut := " and ".join(counted(number, noun) for noun, number in hidden.items() if number > 0):
+    if cut := " and ".join(plural(number, noun) for noun, number in hidden.items() if number > 0):
         return [laid_out, Text(f"… and {cut}; a pipe or -o gets them all", "dim")]
     return [laid_out]
 
@@ -75,7 +75,7 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         return "0" if value == 0 else f"{value:.4f}" if abs(value) >= 0.01 else f"{value:.4g}"
     text = "" if value is None else str(value)
-    return printable(text[:LONGEST_CELL]) + "…" * (len(text) > LONGEST_CELL)
+    return printable(text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…")
 
 
 def _fitted(natural: list[int], is_number: list[bool], width: int) -> list[int]:

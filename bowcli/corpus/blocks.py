@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from msgspec import Struct
 
+from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Origin, Parsed, Reading
-from bowcli.corpus.source import Source
 from bowcli.corpus.verbatim import LineEnds
 from bowcli.formats.text import unreadable
 from bowcli.model import Batch
@@ -63,7 +63,7 @@ class Lines(Struct):
         return self.size
 
 
-class Unit(Struct):
+class Division(Struct):
     """A line or a paragraph."""
 
     end: bytes  # a pattern
@@ -75,31 +75,31 @@ def _after_last_paragraph(chunk: bytes) -> int:
     return match.end() if match else 0
 
 
-LINE = Unit(rb"\n", lambda chunk: chunk.rfind(b"\n") + 1)
-PARAGRAPH = Unit(rb"\n[ \t]*+\n", _after_last_paragraph)
+LINE = Division(rb"\n", lambda chunk: chunk.rfind(b"\n") + 1)
+PARAGRAPH = Division(rb"\n[ \t]*+\n", _after_last_paragraph)
 
 
 def blocks(
-    source: Source, reading: Reading, unit: Unit = LINE, limit: int | None = None
+    opened: OpenInput, reading: Reading, division: Division = LINE, limit: int | None = None
 ) -> Iterator[Block | Parsed]:
     """A `Parsed` stands for a line or paragraph that was too large, and is never held whole."""
     held: list[memoryview] = []  # the start of a line or paragraph, and its `size`
     line, offset, size, is_skipping = 1, 0, 0, False
-    for chunk in source.text():
+    for chunk in opened.text():
         if size > (limit or reading.limit):
-            reading.reject_large(rejected := Batch(), f"{source.origin.name}:{line}")
+            reading.reject_large(rejected := Batch(), f"{opened.origin.name}:{line}")
             yield Parsed(rejected, 0)
             line, offset = line + sum(map(_line_ends, held)), offset + size
             held, size, is_skipping = [], 0, True
         if is_skipping:
-            end = re.search(unit.end, chunk)
+            end = re.search(division.end, chunk)
             skipped, is_skipping = end.end() if end else len(chunk), end is None
             line, offset, chunk = (
                 line + _line_ends(chunk[:skipped]),
                 offset + skipped,
                 chunk[skipped:],
             )
-        if stop := unit.after_last(chunk):
+        if stop := division.after_last(chunk):
             data = b"".join([*held, memoryview(chunk)[:stop]])
             yield Block(line, lines := _line_ends(data), offset, data)
             held, line, offset, size = [], line + lines, offset + len(data), 0
@@ -111,23 +111,22 @@ def blocks(
 
 
 def _line_ends(data: bytes | memoryview) -> int:
-    return int(
-        np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    )  # bytes.count is slower
+    """Faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def line_pieces(
-    source: Source,
+    opened: OpenInput,
     found: Iterator[Block | Parsed],
     parse: Callable[[bytes, Lines, Reading, Batch], None],
 ) -> Iterator[Lines | Parsed]:
-    path = os.path.abspath(source.origin.path)
+    path = os.path.abspath(opened.origin.path)
     for block in found:
         if isinstance(block, Parsed):
             yield block
             continue
         content: bytes | Span = block.data
-        if source.is_verbatim and block.offset is not None:
+        if opened.is_verbatim and block.offset is not None:
             content = Span(path, block.offset, len(block.data))
-        line_ends = source.line_ends.around(block.line, block.lines)
-        yield Lines(parse, source.origin, block.line, block.lines, content, line_ends)
+        line_ends = opened.line_ends.around(block.line, block.lines)
+        yield Lines(parse, opened.origin, block.line, block.lines, content, line_ends)

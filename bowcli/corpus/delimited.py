@@ -1,16 +1,17 @@
 """CSV and TSV. The header is the first row that names a text field, and it shows the separator."""
 
-import csv
 import re
 from collections.abc import Iterator
+from importlib.util import find_spec, module_from_spec
 from io import StringIO
+from typing import Any
 
 from bowcli.corpus.blocks import blocks
 from bowcli.corpus.gathering import Gatherer
+from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Parsed, Piece, Reading
 from bowcli.corpus.records import Record, find_columns, missing_text
-from bowcli.corpus.source import Source
-from bowcli.report import Event, Tally, counted
+from bowcli.report import Event, Tally, plural
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
@@ -20,12 +21,23 @@ MISSING_VALUES = ("NaN", "null")  # but not "nan" or "NA", which name a language
 WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 
 
-def delimited(source: Source, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
-    csv.field_size_limit((1 << 31) - 1)
-    gatherer = Gatherer(source.origin, reading, source.line_ends)
-    text = _Text(source, gatherer)
+def _own_csv_module() -> Any:
+    """The limit on a cell's size belongs to the module, so a second copy spares the host's."""
+    spec = find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    spec.loader.exec_module(module := module_from_spec(spec))
+    module.field_size_limit((1 << 31) - 1)
+    return module
+
+
+csv = _own_csv_module()
+
+
+def delimited(opened: OpenInput, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
+    gatherer = Gatherer(opened.origin, reading, opened.line_ends)
+    text = _Text(opened, gatherer)
     if table := _find_header(text, gatherer, is_tsv):
-        source.header = table.header
+        opened.header = table.header
         for cells, line, raw in text.rows(table.separator, is_tsv):
             if (written := gatherer.checked(raw, line)) is None:
                 continue
@@ -42,8 +54,8 @@ def delimited(source: Source, reading: Reading, *, is_tsv: bool) -> Iterator[Pie
 class _Text:
     """The whole lines at hand, and the place of the next row in them."""
 
-    def __init__(self, source: Source, gatherer: Gatherer) -> None:
-        self._blocks = blocks(source, gatherer.reading, limit=gatherer.reading.parse_limit)
+    def __init__(self, opened: OpenInput, gatherer: Gatherer) -> None:
+        self._blocks = blocks(opened, gatherer.reading, limit=gatherer.reading.parse_limit)
         self._gatherer = gatherer
         self._text, self._place, self._line = "", 0, 1
 
@@ -141,9 +153,8 @@ class _Table:
         self.has_text = bool(text_columns)
         self._needed, self._label = min(text_columns, default=0) + 1, settings.label_field
         self._names = {settings.id_field, self._label} & set(self._columns) - {*settings.text_field}
-        self._blanks: Tally | None = (
-            None  # since the last row; those that end the file are not rows
-        )
+        # Blank rows since the last row. Those that end the file are not worth a word.
+        self._blanks: Tally | None = None
 
     def record(self, cells: list[str], written: str, line: int) -> Record | None:
         """None for a blank row, or one that is skipped."""
@@ -157,7 +168,7 @@ class _Table:
             self._blanks = None
         if len(cells) != self._width:
             if len(cells) < self._needed or any(map(str.strip, cells[self._width :])):
-                cause = f"the row has {counted(len(cells), 'cell|s')}, and the header {self._width}"
+                cause = f"the row has {plural(len(cells), 'cell|s')}, and the header {self._width}"
                 cure = "Put quotes around a cell that holds a separator or a line break"
                 self._gatherer.reject(line, cause, cure)
                 return None
@@ -210,11 +221,11 @@ def _lines_of_row(lines: list[str], separator: str) -> int:
         next(reader, None)
     except csv.Error:
         return 1
-    return max(reader.line_num, 1)
+    return max(int(reader.line_num), 1)
 
 
 def _cells(line: str, separator: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        return list(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
     except csv.Error:
         return []

@@ -12,14 +12,14 @@ from itertools import chain
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.jsonl import json_lines
+from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
-from bowcli.corpus.source import Source
 from bowcli.corpus.verbatim import Encoding
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
 from bowcli.formats.text import with_unix_lines
 from bowcli.model import Batch
-from bowcli.report import Event, Tally, counted
+from bowcli.report import Event, Tally, plural
 from bowcli.settings.values import text
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -67,10 +67,10 @@ class Inputs:
         return total + plain.FILE_WEIGHT * len(self.files)
 
     @cached_property
-    def _only(self) -> Source | None:
+    def _only(self) -> OpenInput | None:
         """A lone input is opened early, to see whether it is text at all."""
         is_lone = len(self.files) == 1 and self.files[0].is_named
-        return Source(self.files[0], self.reading) if is_lone else None
+        return OpenInput(self.files[0], self.reading) if is_lone else None
 
     def saved_kind(self) -> str | None:
         """ "matrix" or "vocabulary", if the input is one."""
@@ -89,7 +89,7 @@ class Inputs:
         """How the inputs were read, once they have been."""
         formats = self._formats + Counter(file=tally[Event.TEXT_FILE])
         if len(self.files) > 1:
-            return ", ".join(f"{counted(n, 'file|s')} as {TITLES[f]}" for f, n in formats.items())
+            return ", ".join(f"{plural(n, 'file|s')} as {TITLES[f]}" for f, n in formats.items())
         format, hint = next(iter(formats)), ""
         if format == "line" and self._only and re.match(TABLE_HEADER, self._only.head):
             hint = " (for a table, give --input-format csv)"
@@ -134,12 +134,12 @@ class Inputs:
             if format == "file" and origin.size is not None and not _is_packed(origin):
                 yield plain.TextFile(origin, folder)
                 continue
-            with closing(self._only or Source(origin, self.reading)) as source:
-                for piece in self._read(source, format):
-                    self.is_paused = source.is_paused
+            with closing(self._only or OpenInput(origin, self.reading)) as opened:
+                for piece in self._read(opened, format):
+                    self.is_paused = opened.is_paused
                     yield piece
-                if source.header:
-                    self._headers.setdefault(with_unix_lines(source.header), source.header)
+                if opened.header:
+                    self._headers.setdefault(with_unix_lines(opened.header), opened.header)
 
     def _stated_format(self, origin: Origin) -> str | None:
         """What the options or the name say; None for a pipe that has to be looked at."""
@@ -152,30 +152,30 @@ class Inputs:
         by_name = EXTENSIONS.get(name[name.rfind(".") :])
         return by_name or settings.split or (None if origin.size is None else "file")
 
-    def _read(self, source: Source, format: str | None) -> Iterator[Piece]:
-        origin, reading = source.origin, self.reading
-        if format == "parquet" or (format is None and source.head.startswith(b"PAR1\x15")):
+    def _read(self, opened: OpenInput, format: str | None) -> Iterator[Piece]:
+        origin, reading = opened.origin, self.reading
+        if format == "parquet" or (format is None and opened.head.startswith(b"PAR1\x15")):
             from bowcli.corpus.parquet import parquet
 
             self._formats["parquet"] += 1
-            return parquet(source.seekable(self._new_path), origin, reading)
-        head, refused = source.text_head(), Batch()
-        if not is_admitted(origin, source.head, head, reading, refused):
+            return parquet(opened.seekable(self._new_path), origin, reading)
+        head, refused = opened.text_head(), Batch()
+        if not is_admitted(origin, opened.head, head, reading, refused):
             return iter([Parsed(refused, 0)])
         if format in (None, "json", "jsonl"):
             format = _json_form(head, format)
         self._formats[format] += 1
-        self._encodings.add(Encoding.of(source.head, reading.input.encoding))
+        self._encodings.add(Encoding.of(opened.head, reading.input.encoding))
         if format in ("csv", "tsv"):
             from bowcli.corpus.delimited import delimited
 
-            return delimited(source, reading, is_tsv=format == "tsv")
+            return delimited(opened, reading, is_tsv=format == "tsv")
         if format == "json":
             from bowcli.corpus.json_values import json_values
 
-            return json_values(source, reading)
+            return json_values(opened, reading)
         readers = {"file": plain.whole, "line": plain.lines, "paragraph": plain.paragraphs}
-        return readers.get(format, json_lines)(source, reading)
+        return readers.get(format, json_lines)(opened, reading)
 
 
 def _is_packed(origin: Origin) -> bool:

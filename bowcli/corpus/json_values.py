@@ -8,8 +8,8 @@ from typing import Any
 
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.jsonl import TOO_DEEP, as_record
+from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.source import Source
 from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 
@@ -17,10 +17,10 @@ TOKEN = re.compile(r"[^ \t\n]")
 LONGEST_LITERAL = 12  # an error this near the end of what has come may be a literal cut in two
 
 
-def json_values(source: Source, reading: Reading) -> Iterator[Piece]:
+def json_values(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
     """Records are numbered by place: an array is often all on one line."""
-    gatherer = Gatherer(source.origin, reading, LineEnds())  # each record becomes one plain line
-    for number, (value, line, raw) in enumerate(_elements(_Cursor(source, gatherer)), 1):
+    gatherer = Gatherer(opened.origin, reading, LineEnds())  # each record becomes one plain line
+    for number, (value, line, raw) in enumerate(_elements(_Cursor(opened, gatherer)), 1):
         if (text := gatherer.checked(raw, line)) is None:
             continue
         place = gatherer.place(line)
@@ -44,9 +44,9 @@ def _elements(cursor: "_Cursor") -> Iterator[tuple[Any, int, str]]:
 
 
 class _Cursor:
-    def __init__(self, source: Source, gatherer: Gatherer) -> None:
-        self._chunks = codecs.iterdecode(source.text(), "utf-8", "surrogateescape")
-        self._name, self._gatherer = source.origin.name, gatherer
+    def __init__(self, opened: OpenInput, gatherer: Gatherer) -> None:
+        self._chunks = codecs.iterdecode(opened.text(), "utf-8", "surrogateescape")
+        self._name, self._gatherer = opened.origin.name, gatherer
         self._decode = json.JSONDecoder().raw_decode
         self._text, self._place, self._line = "", 0, 1
 
@@ -60,9 +60,10 @@ class _Cursor:
         return token[0]
 
     def take(self, character: str) -> bool:
-        is_there = self.peek() == character
-        self._place += is_there
-        return is_there
+        if self.peek() != character:
+            return False
+        self._place += 1
+        return True
 
     def value(self) -> tuple[Any, int, str]:
         """The next value, its line and its text."""

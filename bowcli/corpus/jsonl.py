@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from bowcli.corpus.blocks import Lines, blocks, line_pieces
+from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Piece, Reading
 from bowcli.corpus.records import ABSENT, Record, Records, add_records, wanted_keys
-from bowcli.corpus.source import Source
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 from bowcli.settings.shared import Input
@@ -22,8 +22,8 @@ from bowcli.settings.shared import Input
 TOO_DEEP = "the JSON is nested too deeply"
 
 
-def json_lines(source: Source, reading: Reading) -> Iterator[Piece]:
-    return line_pieces(source, blocks(source, reading), _parse)
+def json_lines(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
+    return line_pieces(opened, blocks(opened, reading), _parse)
 
 
 @cache

@@ -9,8 +9,8 @@ from msgspec import Struct
 from bowcli.arrays.segments import steps
 from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.blocks import PARAGRAPH, Block, Lines, blocks, line_pieces
+from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
-from bowcli.corpus.source import Source
 from bowcli.errors import DataError
 from bowcli.formats.signatures import HEAD
 from bowcli.formats.text import is_utf8, recode, with_unix_lines
@@ -53,16 +53,16 @@ def _read_up_to(path: str, origin: Origin, reading: Reading) -> bytes:
     return data
 
 
-def whole(source: Source, reading: Reading) -> Iterator[Piece]:
+def whole(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
     """A pipe or a compressed file as one document."""
     data = bytearray()
-    for chunk in source.text():
+    for chunk in opened.text():
         data += chunk
         if len(data) > reading.limit:
             break
     batch = Batch()
-    _add_file(None if len(data) > reading.limit else bytes(data), source.origin, reading, batch)
-    yield Parsed(batch, len(data) * len(batch.texts))
+    _add_file(None if len(data) > reading.limit else bytes(data), opened.origin, reading, batch)
+    yield Parsed(batch, len(data) if batch.texts else 0)
 
 
 def _add_file(data: bytes | None, origin: Origin, reading: Reading, batch: Batch) -> None:
@@ -82,12 +82,12 @@ def listed_name(name: str, settings: Input) -> bytes:
     return os.fsencode(name) + (b"\0" if settings.null else b"\n")
 
 
-def lines(source: Source, reading: Reading) -> Iterator[Piece]:
-    return line_pieces(source, _without_blank_end(blocks(source, reading), reading), _parse_lines)
+def lines(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
+    return line_pieces(opened, _without_blank_end(blocks(opened, reading), reading), _parse_lines)
 
 
-def paragraphs(source: Source, reading: Reading) -> Iterator[Piece]:
-    return line_pieces(source, blocks(source, reading, PARAGRAPH), _parse_paragraphs)
+def paragraphs(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
+    return line_pieces(opened, blocks(opened, reading, PARAGRAPH), _parse_paragraphs)
 
 
 def _without_blank_end(

@@ -11,6 +11,7 @@ from msgspec import Struct
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.errors import DataError
 from bowcli.model import Batch
+from bowcli.report import listing
 from bowcli.settings.shared import Input
 
 ABSENT: Any = ...
@@ -66,13 +67,14 @@ def _plain(name: str) -> str:
 def add_records(found: Records, reading: Reading, batch: Batch) -> None:
     settings = reading.input
     columns = list(map(found.column, settings.text_field))
-    ids, labels = (
-        _names(found.column(settings.id_field)),
-        _names(found.column(settings.label_field)),
-    )
+    ids = _names(found.column(settings.id_field))
+    labels = _names(found.column(settings.label_field))
     for field, column in zip(settings.text_field, columns, strict=True):
-        batch.tally.fields.update([field] * any(cell is not ABSENT for cell in column))
-    batch.tally.fields.update([settings.id_field] * any(ids), [settings.label_field] * any(labels))
+        if any(cell is not ABSENT for cell in column):
+            batch.tally.fields.add(field)
+    for field, names in ((settings.id_field, ids), (settings.label_field, labels)):
+        if any(names):
+            batch.tally.fields.add(field)
     texts = columns[0]
     kept: Sequence[int] = range(len(texts))
     if len(columns) > 1 or set(map(type, texts)) != {str}:
@@ -92,7 +94,7 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
 def missing_text(settings: Input, present: Sequence[str]) -> tuple[str, str]:
     """The cause and the cure."""
     wanted = " or ".join(f"'{field}'" for field in settings.text_field)
-    listed = ", ".join(name[:40] for name in present[:20]) + ", ..." * (len(present) > 20)
+    listed = listing([name[:40] for name in present], 20)
     return f"no field {wanted}; the fields are: {listed or 'none'}", "Name one with --text-field"
 
 

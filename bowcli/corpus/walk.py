@@ -81,7 +81,8 @@ class Walk:
     def _status(self, entry: os.DirEntry[str], relative: str) -> os.stat_result | None:
         """None for what is passed over."""
         if entry.name.startswith("."):
-            self._tally.add(Event.HIDDEN, not entry.name.startswith(".bowcli-"))
+            if not entry.name.startswith(".bowcli-"):  # an output that is being written
+                self._tally.add(Event.HIDDEN)
             return None
         try:
             status = os.stat(entry.path)  # on Windows, `entry.stat` leaves out the inode
@@ -99,7 +100,7 @@ class Walk:
         if getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN:  # on Windows
             return Event.HIDDEN
         is_folder = stat.S_ISDIR(status.st_mode)
-        if self._is_excluded and self._is_excluded(text(relative) + "/" * is_folder):
+        if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
             return Event.EXCLUDED
         if is_folder:
             return None

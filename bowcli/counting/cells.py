@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bowcli.arrays.segments import Array, equal_runs, stable_order
+from bowcli.arrays.segments import Array, equal_runs, look_up, stable_order
 from bowcli.counting.streams import Stream
 
 
@@ -19,7 +19,7 @@ def add_up(
     if amounts is None:
         cells.sort()
         runs = equal_runs(cells)
-        cells, values = cells.take(runs[:-1], mode="clip"), np.diff(runs)
+        cells, values = look_up(cells, runs[:-1]), np.diff(runs)
     else:
         order = stable_order(cells)
         firsts = equal_runs(cells[order])[:-1]

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bowcli.arrays.hash_tables import MISSING, StringIndex
 from bowcli.arrays.segments import Array, steps
 from bowcli.arrays.strings import STEP, Strings
-from bowcli.arrays.tables import MISSING, StringIndex
 from bowcli.counting.cells import add_up
 from bowcli.counting.streams import Stream
 from bowcli.model import Hashing, Rows

@@ -11,12 +11,12 @@ from bowcli.analysis.markup import without_markup
 from bowcli.analysis.rules import rule_for
 from bowcli.arrays.segments import narrowed, owners, stable_order
 from bowcli.arrays.shelf import Shelf
-from bowcli.counting.characters import CharacterScanner
+from bowcli.counting.character_scanner import CharacterScanner
 from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.ngrams import NGrams
 from bowcli.counting.parts import Part, Statistics, StoredTerms
 from bowcli.counting.streams import Scanner, Stream
-from bowcli.counting.words import WordScanner
+from bowcli.counting.word_scanner import WordScanner
 from bowcli.model import Batch, Documents, Rows
 from bowcli.report import Event, Tally
 from bowcli.settings.shared import Analysis

@@ -12,11 +12,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bowcli.arrays.hash_tables import MISSING
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, offsets, regroup, steps
+from bowcli.arrays.segments import Array, look_up, offsets, regroup, steps
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import PADDING, Strings
-from bowcli.arrays.tables import MISSING
 from bowcli.arrays.threads import Lazy
 from bowcli.counting.parts import Part, StoredTerms, Terms
 from bowcli.counting.pruning import Highest, within
@@ -95,7 +95,7 @@ class Merge:
 
         def move(block: tuple[StoredRows, Array]) -> Rows:
             rows = block[0].load()
-            rows.columns = block[1].take(rows.columns, mode="clip")
+            rows.columns = look_up(block[1], rows.columns)
             return rows.where(rows.columns != MISSING) if is_pruned else rows
 
         return Lazy(self._blocks_and_columns(self._whole), self._threads, move)

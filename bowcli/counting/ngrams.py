@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from bowcli.arrays.hash_tables import KeyTable
 from bowcli.arrays.ordering import distinct
 from bowcli.arrays.segments import Array, offsets, stable_order
 from bowcli.arrays.strings import Strings, join
-from bowcli.arrays.tables import KeyTable
 from bowcli.counting.streams import GAP, Stream
 from bowcli.settings.shared import Analysis
 

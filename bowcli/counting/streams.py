@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, count_within
+from bowcli.arrays.segments import Array, Ids, Mask, count_within, look_up
 from bowcli.arrays.strings import Strings
 from bowcli.report import Tally
 
@@ -15,17 +15,17 @@ GAP = 0
 
 
 class Stream(Struct):
-    ids: Array
+    ids: Ids
     sizes: Array  # ids in each document
 
-    def without(self, unwanted: Array) -> "Stream":
+    def without(self, unwanted: Mask) -> "Stream":
         if not unwanted.any():
             return self
         kept = np.flatnonzero(~unwanted)
-        return Stream(self.ids.take(kept, mode="clip"), count_within(kept, self.sizes))
+        return Stream(look_up(self.ids, kept), count_within(kept, self.sizes))
 
     def through(self, table: Array) -> "Stream":
-        return Stream(table.take(self.ids, mode="clip"), self.sizes)
+        return Stream(look_up(table, self.ids), self.sizes)
 
 
 class Scanner(Protocol):

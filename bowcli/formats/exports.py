@@ -57,7 +57,7 @@ def dense_csv(
     has_labels = any(len(block.labels_json) for block in blocks)
     if header:
         names = join(b",", as_csv(vocabulary.names(np.arange(width)))).text()
-        yield b"(id)" + b",(label)" * has_labels + names + b"\n"
+        yield (b"(id),(label)" if has_labels else b"(id)") + names + b"\n"
     for rows in map(StoredRows.load, blocks):
         names_of_rows = as_csv(rows.documents.ids())
         if has_labels:

@@ -13,7 +13,8 @@ from msgspec import Struct
 from bowcli.arrays.segments import Array
 from bowcli.arrays.shelf import Stored
 from bowcli.formats.versions import VERSION
-from bowcli.model import Hashing, Kind, Matrix, Origin, Search, StoredRows, Weighting
+from bowcli.formats.vocabulary import with_commas
+from bowcli.model import ColumnsFrom, Hashing, Kind, Matrix, Search, StoredRows, Weighting
 from bowcli.settings.shared import Analysis
 
 FORMAT = "bowcli.matrix"
@@ -30,7 +31,7 @@ class Description(Struct, kw_only=True):
     weighting: Weighting | None
     hashing: Hashing | None
     pruned: bool
-    vocabulary_origin: Origin
+    vocabulary_origin: ColumnsFrom
     search: Search | None
 
 
@@ -117,7 +118,7 @@ def _description(matrix: Matrix) -> Description:
         weighting=matrix.weighting,
         hashing=matrix.vocabulary.hashing,
         pruned=matrix.vocabulary.pruned,
-        vocabulary_origin=matrix.origin,
+        vocabulary_origin=matrix.columns_from,
         search=matrix.search,
     )
 
@@ -143,13 +144,14 @@ def _row_ends(blocks: Sequence[StoredRows]) -> Iterator[Array]:
 def _rows_json(blocks: Sequence[StoredRows]) -> Iterator[bytes]:
     blocks = [block for block in blocks if len(block.sizes)]
     yield b'{"ids":['
-    for place, block in enumerate(blocks):
-        yield b"," * (place > 0) + block.ids_json.read()[1:-1].tobytes()
+    yield from with_commas(block.ids_json.read()[1:-1].tobytes() for block in blocks)
     if not any(len(block.labels_json) for block in blocks):
         yield b'],"labels":null}'
         return
     yield b'],"labels":['
-    for place, block in enumerate(blocks):
-        labels = block.labels_json.read()[1:-1].tobytes()
-        yield b"," * (place > 0) + (labels or b",".join([b"null"] * len(block.sizes)))
+    yield from with_commas(map(_labels_json, blocks))
     yield b"]}"
+
+
+def _labels_json(block: StoredRows) -> bytes:
+    return block.labels_json.read()[1:-1].tobytes() or b",".join([b"null"] * len(block.sizes))

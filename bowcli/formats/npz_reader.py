@@ -70,7 +70,7 @@ class MatrixFile:
             blocks=Lazy(self._blocks(), threads, self._checked),
             vocabulary=self.vocabulary,
             kind=self._description.kind,
-            origin=self._description.vocabulary_origin,
+            columns_from=self._description.vocabulary_origin,
             weighting=self._description.weighting,
             search=self._description.search,
         )
@@ -129,10 +129,11 @@ class MatrixFile:
             values = _ArrayMember(self._archive, "data.npy", "if")
             names, sizes = self._json("rows.json", _Names), np.diff(bounds)
             labels = names.labels or []
+            shortest = 0 if self._description.kind == "scores" else sizes
             if (
                 {len(sizes), len(lengths), len(names.ids), len(labels) or self.rows} != {self.rows}
                 or {int(bounds[-1]), columns.length, int(sizes.sum())} != {values.length}
-                or np.any((sizes < 0) | (lengths < sizes * (self._description.kind != "scores")))
+                or np.any((sizes < 0) | (lengths < shortest))
             ):
                 raise ValueError("its members disagree about its rows")
             for rows in portions(sizes + 1, BLOCK):

@@ -1,6 +1,6 @@
 """The vocabulary's JSON. It is written in slices, and read without an object for each term."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 from unicodedata import combining, is_normalized, normalize
@@ -52,10 +52,15 @@ def vocabulary_json(vocabulary: Vocabulary) -> Iterator[bytes]:
     yield msgspec.json.format(header, indent=0)[:-1]
     for name in ("terms", "document_frequency", "count"):
         yield b',\n "%b": [' % name.encode()
-        for step in steps(vocabulary.width, STEP):
-            yield b"," * (step.start > 0) + _items(getattr(vocabulary, name)[step])
+        entries = getattr(vocabulary, name)
+        yield from with_commas(_items(entries[step]) for step in steps(vocabulary.width, STEP))
         yield b"]"
     yield b"}\n"
+
+
+def with_commas(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    for place, piece in enumerate(pieces):
+        yield b"," + piece if place else piece
 
 
 def _items(values: Strings | Array) -> bytes:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from bowcli.arrays.hash_tables import StringIndex
 from bowcli.arrays.segments import Array, count_within, offsets
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import StringIndex
 
 
 def score_sequences(terms: Strings, counts: Array, words: int) -> tuple[Array, Array, Array]:

@@ -18,7 +18,7 @@ from bowcli.pipeline.budget import Plan
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.mapping import parts_of
 from bowcli.pipeline.sources import Columns
-from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Tally, counted
+from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Tally, plural
 from bowcli.settings.shared import Analysis, Pruning
 
 WORTH_THREADS = 200_000  # terms counted
@@ -70,12 +70,14 @@ def counted_in(job: Job, inputs: Inputs, columns: Columns) -> Matrix:
     def blocks() -> Iterator[Rows]:
         for part in text_parts(job, inputs, vocabulary.analysis, tally, vocabulary):
             yield from map(StoredRows.load, part.blocks)
-        if columns.origin == "corpus" and tally[Event.WORD] and not tally[Event.TERM]:
+        if columns.columns_from == "corpus" and tally[Event.WORD] and not tally[Event.TERM]:
             raise nothing_left(tally, vocabulary.analysis)
 
     # Threads would fetch rows ahead, and so hold back those of a pipe that has fallen silent.
     threads = job.budget.threads if (inputs.size or 0) > 8 * WORTH_THREADS else 1
-    return Matrix(blocks=Lazy(blocks(), threads), vocabulary=vocabulary, origin=columns.origin)
+    return Matrix(
+        blocks=Lazy(blocks(), threads), vocabulary=vocabulary, columns_from=columns.columns_from
+    )
 
 
 def merged(job: Job, parts: list[Part], blank: Vocabulary, limits: Limits, tally: Tally) -> Matrix:
@@ -99,8 +101,8 @@ def pruned(job: Job, parts: list[Part], blank: Vocabulary, pruning: Pruning) -> 
 
 
 def nothing_left(tally: Tally, analysis: Analysis) -> DataError:
-    documents = counted(tally[Event.DOCUMENT], Event.DOCUMENT)
-    words, dropped = counted(tally[Event.WORD], Event.WORD), tally.describe(DROPPED_WORDS)
+    documents = plural(tally[Event.DOCUMENT], Event.DOCUMENT)
+    words, dropped = plural(tally[Event.WORD], Event.WORD), tally.describe(DROPPED_WORDS)
     if removed := tally.describe(PRUNED_TERMS):
         cause = f"pruning removed all that the {documents} had: {removed}"
         cure = "Relax --min-df or --max-df."
@@ -130,9 +132,9 @@ def with_statistics(job: Job, matrix: Matrix, *, anew: bool = False) -> Matrix:
     statistics, blocks = Statistics(vocabulary.width), shelved(job, matrix)
     for rows in map(StoredRows.load, blocks):
         statistics.add(rows)
-    if matrix.origin == "list" and len(unseen := vocabulary.terms[statistics.frequency == 0]):
+    if matrix.columns_from == "list" and len(unseen := vocabulary.terms[statistics.frequency == 0]):
         examples = ", ".join(unseen[:10].tolist())
-        number = counted(len(unseen), "listed term|s")
+        number = plural(len(unseen), "listed term|s")
         job.report.notes.append(f"{number} in no document: {examples}")
     again = Lazy(blocks, job.budget.threads if len(blocks) > 2 else 1, StoredRows.load)
     return replace(matrix, blocks=again, vocabulary=statistics.fill(vocabulary))
@@ -140,4 +142,4 @@ def with_statistics(job: Job, matrix: Matrix, *, anew: bool = False) -> Matrix:
 
 def with_list_statistics(job: Job, matrix: Matrix) -> Matrix:
     """A list's statistics are saved with the result, so gather them while the values are counts."""
-    return with_statistics(job, matrix) if matrix.origin == "list" else matrix
+    return with_statistics(job, matrix) if matrix.columns_from == "list" else matrix

@@ -139,7 +139,7 @@ class Delivery:
         self._write_matrix(matrix, self._settings.dtype or ("int32" if is_counts else "float32"))
         sizes = [sum(numbers) for numbers in zip(*seen, strict=True)]
         if matrix.kind != "scores":
-            describe_vocabulary(job, matrix.vocabulary, matrix.origin)
+            describe_vocabulary(job, matrix.vocabulary, matrix.columns_from)
         describe_matrix(job, matrix, *sizes)
 
     def _write_matrix(self, matrix: Matrix, dtype: str) -> None:
@@ -178,7 +178,7 @@ class Delivery:
         report.facts["classes"] = ", ".join(
             f"{n} = {label}" for n, label in enumerate(classes[:30])
         )
-        if classes and not known and matrix.origin == "vocabulary":
+        if classes and not known and matrix.columns_from == "vocabulary":
             report.notes.append(
                 "Only the vocabulary of an .svm file has class numbers; these are new."
             )

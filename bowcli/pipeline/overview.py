@@ -49,8 +49,8 @@ def matrix_overview(matrix: Matrix, source: Source) -> list[Table]:
     if isinstance(source, MatrixFile):
         measures |= {"dtype": source.dtype, "bytes": source.size}
     measures |= _settings(vocabulary)
-    if matrix.origin != "corpus":
-        measures["columns_from"] = f"a given {matrix.origin}"
+    if matrix.columns_from != "corpus":
+        measures["columns_from"] = f"a given {matrix.columns_from}"
     if matrix.weighting:
         measures["weighting"] = formula(matrix.weighting)
     if matrix.search:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from bowcli.arrays.hash_tables import MISSING, locate
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, locate
 from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.engine import Engine
 from bowcli.formats.npz_reader import MatrixFile

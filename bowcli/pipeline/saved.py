@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from bowcli.arrays.tables import MISSING, StringIndex
+from bowcli.arrays.hash_tables import MISSING, StringIndex
 from bowcli.counting.columns import FixedColumns
 from bowcli.counting.merge import as_part
 from bowcli.counting.pruning import limits_for, within
@@ -75,7 +75,7 @@ def moved(matrix: Matrix, name: str, columns: Columns) -> Matrix:
     if own.same_columns(target):
         if matrix.kind == "weights" and not np.array_equal(own.count, target.count):
             raise wrong_kind(matrix, name, f"taking the idf of {columns.name}")
-        return replace(matrix, vocabulary=target, origin=columns.origin)
+        return replace(matrix, vocabulary=target, columns_from=columns.columns_from)
     require_counts(matrix, name, "a change of columns", or_binary=target.hashing is None)
     if not _can_fill(matrix, target):
         lack = "is hashed another way" if own.hashing else "was pruned, or made with --vocab"
@@ -83,7 +83,7 @@ def moved(matrix: Matrix, name: str, columns: Columns) -> Matrix:
             f"{name} {lack}, so it cannot fill the columns of {columns.name}.\nGive the text."
         )
     blocks = matrix.blocks.map(FixedColumns(target.terms, target.hashing).place(own.terms).move)
-    return replace(matrix, blocks=blocks, vocabulary=target, origin=columns.origin)
+    return replace(matrix, blocks=blocks, vocabulary=target, columns_from=columns.columns_from)
 
 
 def _can_fill(matrix: Matrix, target: Vocabulary) -> bool:
@@ -96,7 +96,7 @@ def _can_fill(matrix: Matrix, target: Vocabulary) -> bool:
 
 def _pruned_again(job: Job, matrix: Matrix, name: str) -> Matrix:
     vocabulary, given = matrix.vocabulary, job.settings.given_for(Pruning)
-    if vocabulary.hashing or matrix.origin != "corpus":
+    if vocabulary.hashing or matrix.columns_from != "corpus":
         if flags := job.settings.flags_for(Pruning):
             raise UsageError(f"{name} has fixed columns, which {flags[0]} cannot change.")
         return matrix

@@ -20,11 +20,11 @@ from bowcli.formats.npz_reader import MatrixFile
 from bowcli.formats.signatures import HEAD, is_matrix, own_columns
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import is_vocabulary, parse_vocabulary_file
-from bowcli.model import Origin, Vocabulary
+from bowcli.model import ColumnsFrom, Vocabulary
 from bowcli.pipeline.analysis import resolve_analysis
 from bowcli.pipeline.budget import LARGEST_BATCH, MB
 from bowcli.pipeline.job import Job
-from bowcli.report import counted
+from bowcli.report import plural
 from bowcli.settings.shared import Analysis, Input, Pruning, Reuse, Run
 from bowcli.settings.values import text
 
@@ -33,7 +33,7 @@ class Columns(Struct):
     """Columns that are fixed in advance."""
 
     vocabulary: Vocabulary
-    origin: Origin
+    columns_from: ColumnsFrom
     name: str
 
 
@@ -142,7 +142,7 @@ def _from_list(job: Job, source: Source, data: bytes, path: str) -> Vocabulary:
         terms = list(dict.fromkeys(_analyse_entries(entries, terms, analysis)))
     if merged := len(entries) - len(terms):
         job.report.notes.append(
-            f"{counted(merged, 'listed word|s')} gave the term of an earlier one, and no column."
+            f"{plural(merged, 'listed word|s')} gave the term of an earlier one, and no column."
         )
     return Vocabulary(analysis=analysis, terms=Strings.of(terms), pruned=True)
 

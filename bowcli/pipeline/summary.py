@@ -1,9 +1,9 @@
 """Puts a run's findings into words."""
 
 from bowcli.arrays.segments import largest
-from bowcli.model import Matrix, Origin, Vocabulary
+from bowcli.model import ColumnsFrom, Matrix, Vocabulary
 from bowcli.pipeline.job import Job
-from bowcli.report import DROPPED_WORDS, PASSED_OVER, PRUNED_TERMS, Event, Tally, counted
+from bowcli.report import DROPPED_WORDS, PASSED_OVER, PRUNED_TERMS, Event, Tally, plural
 
 TOP_TERMS = 8
 NAMED = (
@@ -23,18 +23,18 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%" if share >= 1e-5 or share == 0 else "under 0.001%"
 
 
-def describe_vocabulary(job: Job, vocabulary: Vocabulary, origin: Origin) -> None:
+def describe_vocabulary(job: Job, vocabulary: Vocabulary, columns_from: ColumnsFrom) -> None:
     facts, tally = job.report.facts, job.report.tally
     if vocabulary.hashing:
         return
     facts["terms"] = f"{vocabulary.width:,}"
-    if origin != "corpus":
-        facts["terms"] += f", from a given {origin}"
+    if columns_from != "corpus":
+        facts["terms"] += f", from a given {columns_from}"
         if tally[Event.TERM]:
             facts["terms"] += (
                 f" that lacks {percent(tally[Event.UNKNOWN] / tally[Event.TERM])} of the words"
             )
-    if origin != "vocabulary" and vocabulary.documents:
+    if columns_from != "vocabulary" and vocabulary.documents:
         top = largest(vocabulary.count, TOP_TERMS)
         pairs = zip(vocabulary.terms[top].tolist(), vocabulary.count[top].tolist(), strict=True)
         facts["top terms"] = ", ".join(f"{term} ({count:,})" for term, count in pairs)
@@ -43,7 +43,7 @@ def describe_vocabulary(job: Job, vocabulary: Vocabulary, origin: Origin) -> Non
 def describe_matrix(job: Job, matrix: Matrix, rows: int, values: int) -> None:
     width = matrix.vocabulary.width
     job.report.facts["matrix"] = (
-        f"{rows:,} × {width:,} {matrix.kind}, {counted(values, 'value|s')}, "
+        f"{rows:,} × {width:,} {matrix.kind}, {plural(values, 'value|s')}, "
         f"density {percent(values / (rows * width))}"
     )
 
@@ -54,7 +54,7 @@ def note_warnings(job: Job, tally: Tally) -> None:
         if tally[event]:
             examples = tally.examples.get(event, [])
             more = ", ..." if event != Event.REPEATED_ID and tally[event] > len(examples) else ""
-            job.report.notes.append(f"{counted(tally[event], event)}: {', '.join(examples)}{more}")
+            job.report.notes.append(f"{plural(tally[event], event)}: {', '.join(examples)}{more}")
 
 
 def conclude(job: Job) -> None:

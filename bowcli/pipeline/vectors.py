@@ -161,7 +161,7 @@ def _check_saved_columns(
 ) -> None:
     require_same_analysis(queries.vocabulary, name, corpus.vocabulary, source.name)
     if queries.vocabulary.same_columns(corpus.vocabulary):
-        if queries.origin != "corpus" and not queries.vocabulary.hashing:
+        if queries.columns_from != "corpus" and not queries.vocabulary.hashing:
             note = "has no words outside its vocabulary, so they count in no norm; its text would."
             job.report.notes.append(f"{name} {note}")
     elif isinstance(source, MatrixFile) or not queries.has_all_terms or queries.kind == "weights":

@@ -7,7 +7,7 @@ from bowcli.model import Matrix, Weighting
 from bowcli.pipeline.counts import with_list_statistics, with_statistics
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.saved import wrong_kind
-from bowcli.report import counted
+from bowcli.report import plural
 from bowcli.settings.shared import Output
 from bowcli.weighting import RAW, Weigher, binary, factors, formula
 
@@ -19,7 +19,7 @@ def weighted(job: Job, matrix: Matrix, weighting: Weighting) -> Matrix:
             raise wrong_kind(matrix, "The matrix", f"the {weighting.scheme} scheme")
         weighting = replace(weighting, binary=True)
     matrix = with_statistics(job, matrix) if rarity.formula else with_list_statistics(job, matrix)
-    if rarity.formula and matrix.origin == "list":
+    if rarity.formula and matrix.columns_from == "list":
         job.report.facts["idf"] = "from the input, since a list has none"
     vocabulary = matrix.vocabulary
     is_wide = job.settings[Output].dtype == "float64"
@@ -30,7 +30,7 @@ def weighted(job: Job, matrix: Matrix, weighting: Weighting) -> Matrix:
         if len(zeroed):
             share = "every document" if rarity is factors("textbook")[1] else "half or more"
             job.report.notes.append(
-                f"Weight zero for {counted(len(zeroed), 'term|s')} in {share}: "
+                f"Weight zero for {plural(len(zeroed), 'term|s')} in {share}: "
                 + ", ".join(vocabulary.names(zeroed[:10]).tolist())
             )
     return replace(matrix, blocks=matrix.blocks.map(weigh), kind="weights", weighting=weighting)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bowcli.arrays.segments import Array, offsets, owners, reduce_each, stable_order
+from bowcli.arrays.segments import Array, look_up, offsets, owners, reduce_each, stable_order
 from bowcli.similarity.kernel import COSINE, EUCLIDEAN, Index, Side
 from bowcli.similarity.vectors import Vectors, squares
 
@@ -27,7 +27,7 @@ def arrange(corpus: Vectors, queries: Vectors, metric: int, width: int) -> tuple
 
 def _side(vectors: Vectors, is_shared: Array, numbers: Array, metric: int) -> Side:
     sizes, columns, values, outside = vectors.within(is_shared)
-    columns = numbers.take(columns, mode="clip")
+    columns = look_up(numbers, columns)
     order = stable_order(owners(sizes) << int(columns.max(initial=0)).bit_length() | columns)
     whole = squares(values, sizes) + outside
     scales = np.ones(len(sizes))

@@ -43,7 +43,8 @@ class Searcher:
         metric = METRICS[search.metric]
         self.sign = -1 if metric == kernel.EUCLIDEAN else 1  # turns a score into closeness
         is_large = len(queries.rows.values) > WORTH_COMPILING
-        arranged = in_background(lambda: arrange(corpus, queries, metric, width), 1 + is_large)
+        threads = 2 if is_large else 1
+        arranged = in_background(lambda: arrange(corpus, queries, metric, width), threads)
         if is_large:
             load_numba()  # in the meantime
         self._sides = arranged()

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, count_within, reduce_each
+from bowcli.arrays.segments import Array, count_within, look_up, reduce_each
 from bowcli.arrays.threads import Lazy
 from bowcli.model import Rows, Sparse
 
@@ -20,7 +20,7 @@ class Vectors(Struct):
             rows.values = rows.values.astype(np.float32, copy=False)
             if wanted is None:
                 return rows, np.zeros(len(rows.sizes))
-            kept = wanted.take(rows.columns, mode="clip")
+            kept = look_up(wanted, rows.columns)
             return rows.where(kept), squares(rows.values * ~kept, rows.sizes)
 
         narrowed = list(blocks.map(narrow))
@@ -33,7 +33,7 @@ class Vectors(Struct):
     def within(self, wanted: Array) -> tuple[Array, Array, Array, Array]:
         """Sizes, columns and values in the wanted columns, and the sums of squares outside them."""
         rows = self.rows
-        kept = wanted.take(rows.columns, mode="clip")
+        kept = look_up(wanted, rows.columns)
         places = np.flatnonzero(kept)
         outside = self.outside + squares(rows.values * ~kept, rows.sizes)
         return count_within(places, rows.sizes), rows.columns[places], rows.values[places], outside

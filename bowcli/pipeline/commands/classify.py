@@ -16,7 +16,7 @@ from bowcli.pipeline.queries import second_matrix
 from bowcli.pipeline.saved import matrix_of, moved, require_counts, saved_matrix
 from bowcli.pipeline.sources import Columns, Source, open_source
 from bowcli.pipeline.weights import as_binary
-from bowcli.report import counted
+from bowcli.report import plural
 from bowcli.settings.commands import Classify
 from bowcli.settings.shared import Pruning
 
@@ -96,7 +96,7 @@ def _other_counts(
 def _require_labels(rows: Sparse, name: str) -> None:
     if missing := [id for id, label in zip(rows.ids, rows.labels, strict=True) if label is None]:
         raise DataError(
-            f"{name}: no label on {len(missing):,} of {counted(len(rows.ids), 'document|s')}, "
+            f"{name}: no label on {len(missing):,} of {plural(len(rows.ids), 'document|s')}, "
             f"such as {missing[0]}.\nName the field with --label-field, or use --label-from folder."
         )
 
@@ -109,7 +109,7 @@ def _class_names(rows: Sparse, name: str, fewest: int) -> list[str]:
         raise DataError(f"{name}: only one class, '{smallest}'.\nA classifier needs two or more.")
     if size < fewest:
         raise DataError(
-            f"{name}: the class '{smallest}' has {counted(size, 'document|s')}, fewer than the "
+            f"{name}: the class '{smallest}' has {plural(size, 'document|s')}, fewer than the "
             f"{fewest} folds.\nLower --folds, or add documents."
         )
     return sorted(sizes)

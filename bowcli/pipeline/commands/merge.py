@@ -13,7 +13,7 @@ from bowcli.counting.merge import as_part
 from bowcli.counting.parts import Part
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
-from bowcli.model import Kind, Matrix, Origin, StoredRows, Vocabulary
+from bowcli.model import ColumnsFrom, Kind, Matrix, StoredRows, Vocabulary
 from bowcli.pipeline.counts import pruned, shelved
 from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
@@ -21,7 +21,7 @@ from bowcli.pipeline.repeats import Fingerprints, Repeats
 from bowcli.pipeline.saved import require_counts, require_same_analysis
 from bowcli.pipeline.sources import open_any
 from bowcli.pipeline.summary import describe_vocabulary
-from bowcli.report import Event, counted
+from bowcli.report import Event, plural
 from bowcli.settings.shared import Pruning
 from bowcli.settings.values import text
 
@@ -31,7 +31,7 @@ class _Shard(Struct):
 
     name: str
     kind: Kind | None  # None for a vocabulary
-    origin: Origin
+    columns_from: ColumnsFrom
     blank: Vocabulary  # without its terms and statistics
     part: Part
     # Checksums, each equal for shards that have the same:
@@ -49,9 +49,9 @@ def run(job: Job) -> None:
         delivery = Delivery(job, "matrix", has_terms=vocabulary.hashing is None)
     shards = [first, *(shard for shard, _ in opened)]
     _check_alike(shards)
-    job.report.facts["input"] = counted(len(shards), "part|s")
+    job.report.facts["input"] = plural(len(shards), "part|s")
     job.report.tally.add(Event.DOCUMENT, sum(shard.part.documents for shard in shards))
-    if first.blank.hashing or any(shard.origin != "corpus" for shard in shards):
+    if first.blank.hashing or any(shard.columns_from != "corpus" for shard in shards):
         matrix = _stacked(job, shards, vocabulary)
     else:
         matrix = _joined(job, shards)
@@ -108,9 +108,16 @@ def _shard(
         pruned=vocabulary.pruned,
     )
     kind = matrix.kind if matrix else None
-    origin: Origin = matrix.origin if matrix else "corpus"
+    columns_from: ColumnsFrom = matrix.columns_from if matrix else "corpus"
     return _Shard(
-        name, kind, origin, blank, part, columns, statistics, checksums or (columns, statistics)
+        name,
+        kind,
+        columns_from,
+        blank,
+        part,
+        columns,
+        statistics,
+        checksums or (columns, statistics),
     )
 
 
@@ -147,16 +154,16 @@ def _stacked(job: Job, shards: list[_Shard], vocabulary: Vocabulary) -> Matrix:
     """Parts that share their columns keep them."""
     if flags := job.settings.flags_for(Pruning):
         raise UsageError(f"These parts have fixed columns, which {flags[0]} cannot change.")
-    first, origins = shards[0], {shard.origin for shard in shards}
-    origin: Origin = (
+    first, origins = shards[0], {shard.columns_from for shard in shards}
+    columns_from: ColumnsFrom = (
         "vocabulary" if "vocabulary" in origins else "list" if "list" in origins else "corpus"
     )
     for shard in shards:
         if shard.columns != first.columns or (
-            origin == "vocabulary" and shard.statistics != first.statistics
+            columns_from == "vocabulary" and shard.statistics != first.statistics
         ):
             raise _different_columns(first, shard)
-    if origin == "list":
+    if columns_from == "list":
         totals = np.zeros((2, vocabulary.width), np.int64)
         for terms in (shard.part.terms for shard in shards if shard.part.terms):
             totals += (
@@ -173,7 +180,9 @@ def _stacked(job: Job, shards: list[_Shard], vocabulary: Vocabulary) -> Matrix:
             count=totals[1],
         )
     blocks = list(chain.from_iterable(shard.part.blocks for shard in shards))
-    return Matrix(blocks=Lazy(blocks, 1, StoredRows.load), vocabulary=vocabulary, origin=origin)
+    return Matrix(
+        blocks=Lazy(blocks, 1, StoredRows.load), vocabulary=vocabulary, columns_from=columns_from
+    )
 
 
 def _different_columns(one: _Shard, other: _Shard) -> DataError:

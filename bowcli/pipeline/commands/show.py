@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 
 from bowcli import inspection
+from bowcli.arrays.hash_tables import MISSING
 from bowcli.arrays.segments import Array, largest, owners
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING
 from bowcli.counting.columns import FixedColumns
 from bowcli.errors import DataError, suggestion
 from bowcli.model import Cells, Matrix, Picked, Sparse, Table, Vocabulary

@@ -26,7 +26,7 @@ from bowcli.pipeline.job import Job
 from bowcli.pipeline.outputs import Delivery
 from bowcli.pipeline.sources import Source, open_source
 from bowcli.pipeline.vectors import Comparison, Measure, comparison
-from bowcli.report import Event, counted
+from bowcli.report import Event, plural
 from bowcli.settings.commands import Similarity
 from bowcli.settings.shared import Analysis, Input, Output
 from bowcli.similarity import kernel
@@ -180,10 +180,10 @@ def _group(
     matches[copies], scores[copies] = originals, 1
     if termless := np.count_nonzero(rows.sizes == 0):
         found = "only exact copies of them are found" if rows.digests else "they are all kept"
-        job.report.notes.append(f"{counted(int(termless), Event.EMPTY)}, so {found}.")
+        job.report.notes.append(f"{plural(int(termless), Event.EMPTY)}, so {found}.")
     kept, repeats = np.flatnonzero(matches == KEPT), np.flatnonzero(matches != KEPT)
     job.report.facts["kept"] = (
-        f"{len(kept):,}, leaving out {counted(len(repeats), 'near-duplicate|s')}"
+        f"{len(kept):,}, leaving out {plural(len(repeats), 'near-duplicate|s')}"
     )
     if options.groups:
         blocks = (repeats[step] for step in steps(len(repeats), STEP))

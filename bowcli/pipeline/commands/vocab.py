@@ -19,12 +19,12 @@ def run(job: Job) -> None:
         raise DataError(
             "Hashed columns and similarity scores have no terms to list.\nGive the text."
         )
-    if matrix.origin != "corpus":  # the given terms, as this input uses them
+    if matrix.columns_from != "corpus":  # the given terms, as this input uses them
         require_counts(matrix, source.name, "a vocabulary", or_binary=False)
         matrix = with_statistics(job, matrix, anew=True)
         matrix.vocabulary = replace(matrix.vocabulary, pruned=True, limits=None)
     vocabulary = matrix.vocabulary
-    describe_vocabulary(job, vocabulary, matrix.origin)
+    describe_vocabulary(job, vocabulary, matrix.columns_from)
     for least, terms, share in min_df_choices(vocabulary):
         job.report.facts[f"--min-df {least}"] = (
             f"would leave {terms:,} terms, {percent(share)} of the text"

@@ -18,7 +18,7 @@ from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
 
 
-class Source:
+class OpenInput:
     def __init__(self, origin: Origin, reading: Reading) -> None:
         self.origin, self._reading, self._encoding = origin, reading, reading.input.encoding
         self.is_paused = False  # whether the last chunk was cut short by a silent pipe

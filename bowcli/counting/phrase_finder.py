@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bowcli.arrays.hash_tables import MISSING, KeyTable, locate
 from bowcli.arrays.segments import Array, offsets, spread
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import MISSING, KeyTable, locate
 from bowcli.counting.streams import Stream
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bowcli.arrays.segments import Array, steps
+from bowcli.arrays.segments import Array, Ids, look_up, steps
 from bowcli.arrays.strings import Strings, padded
 from bowcli.errors import DataError
 
@@ -31,12 +31,12 @@ class KeyTable:
     def keys(self) -> Array:
         return self._keys[: self.size]
 
-    def ids(self, keys: Array, *, add: bool = True) -> Array:
+    def ids(self, keys: Array, *, add: bool = True) -> Ids:
         """Each key's id. An unseen key gets a new one or, without `add`, MISSING."""
         if len(keys) > STEP:
             return np.concatenate([self.ids(keys[s], add=add) for s in steps(len(keys), STEP)])
         slots = self._home(keys)
-        ids: Array = self._slots.take(slots, mode="clip")
+        ids: Array = look_up(self._slots, slots)
         todo = np.flatnonzero(self._differ(ids, keys))
         if add and self._make_room(len(todo)):
             return self.ids(keys)
@@ -44,7 +44,7 @@ class KeyTable:
         while len(todo):
             if add:
                 self._claim(slots, keys)
-            ids[todo] = found = self._slots.take(slots, mode="clip")
+            ids[todo] = found = look_up(self._slots, slots)
             other = np.flatnonzero(self._differ(found, keys) & (found != MISSING))
             todo, slots, keys = todo[other], self._next(slots[other]), keys.take(other, axis=0)
         return ids
@@ -68,7 +68,7 @@ class KeyTable:
 
     def _claim(self, slots: Array, keys: Array) -> None:
         """Gives each empty slot to one of the keys that want it."""
-        wanting = np.flatnonzero(self._slots.take(slots, mode="clip") == MISSING)
+        wanting = np.flatnonzero(look_up(self._slots, slots) == MISSING)
         wanted = slots[wanting]
         self._slots[wanted] = wanting
         winners = wanting[self._slots[wanted] == wanting]
@@ -116,7 +116,7 @@ class StringTable:
         """About how many bytes the distinct strings have."""
         return self._long_bytes + sum(table.keys.nbytes for table in self._tables)
 
-    def ids(self, strings: Strings, *, add: bool = True) -> Array:
+    def ids(self, strings: Strings, *, add: bool = True) -> Ids:
         """Each string's id. An unseen string gets a new one or, without `add`, MISSING."""
         return self._ids(strings, 0, add)
 
@@ -127,7 +127,7 @@ class StringTable:
         order[numbers] = np.arange(len(numbers))
         return Strings.concatenate(list(self._spellings()))[order]
 
-    def _ids(self, strings: Strings, level: int, add: bool) -> Array:
+    def _ids(self, strings: Strings, level: int, add: bool) -> Ids:
         if level == len(WIDTHS):
             return self._renumber(self._long_ids(strings, add), level, len(self._long), add)
         table, words = self._tables[level], WIDTHS[level]
@@ -137,7 +137,7 @@ class StringTable:
             ids[longer] = self._ids(strings[longer], level + 1, add)
         return ids
 
-    def _long_ids(self, strings: Strings, add: bool) -> Array:
+    def _long_ids(self, strings: Strings, add: bool) -> Ids:
         known, spelled = self._long, strings.tobytes()
         if not add:
             return np.array([known.get(string, MISSING) for string in spelled])
@@ -151,7 +151,7 @@ class StringTable:
             numbers = np.arange(self.size, self.size + fresh, dtype=np.int32)
             self._numbers[level] = np.concatenate([self._numbers[level], numbers])
             self.size += fresh
-        ids = self._numbers[level].take(own, mode="clip")
+        ids = look_up(self._numbers[level], own)
         return ids if add else np.where(own == MISSING, MISSING, ids)
 
     def _spellings(self) -> Iterator[Strings]:

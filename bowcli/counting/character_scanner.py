@@ -8,7 +8,15 @@ import numpy as np
 from bowcli.analysis.characters import code_points
 from bowcli.analysis.folding import folder
 from bowcli.analysis.rules import without_zeros
-from bowcli.arrays.segments import Array, count_within, narrowed, offsets, spread, true_runs
+from bowcli.arrays.segments import (
+    Array,
+    count_within,
+    look_up,
+    narrowed,
+    offsets,
+    spread,
+    true_runs,
+)
 from bowcli.arrays.strings import Strings, padded
 from bowcli.counting.streams import GAP, Stream
 from bowcli.report import Event, Tally
@@ -30,7 +38,7 @@ class CharacterScanner:
         points = code_points(self._fold("\0".join(["", *map(without_zeros, texts), ""])))
         ends = points == 0
         sizes = np.diff(np.flatnonzero(ends), append=len(points))  # with the zero before each
-        space = self._is_space.take(points, mode="clip")
+        space = look_up(self._is_space, points)
         in_word = ~(space | ends)
         self._words += int(np.count_nonzero(in_word[1:] > in_word[:-1]))
         stream = Stream(points + np.uint32(1), sizes)

@@ -5,7 +5,7 @@ It works on clusters, which are a character and the marks that follow it.
 
 import numpy as np
 
-from bowcli.analysis.characters import Kind, code_points, kinds_of
+from bowcli.analysis.characters import Role, code_points, roles_of
 from bowcli.arrays.segments import Array, true_runs
 
 STACKERS = (0x17D2, 0x1039)  # Khmer and Burmese signs that put the next consonant underneath
@@ -13,51 +13,51 @@ SPLIT_VOWELS = ((0x0E4D, 0x0E32), (0x0ECD, 0x0EB2))  # Thai ำ and Lao ຳ, as 
 
 
 def word_spans(text: str, *, breaks: bool) -> tuple[Array, Array, Array]:
-    """Each word's first and past-the-last character, and its first character's kind.
+    """Each word's first and past-the-last character, and its first character's role.
 
     The text begins and ends with a separator. With `breaks`, punctuation gives empty words.
     """
     points = code_points(text)
-    firsts, kinds = _clusters(points, kinds_of(points))
-    sizes = np.zeros(len(kinds), np.int32)  # clusters in the word that starts here, if one does
-    spelled = _in_spelled_word(kinds)
+    firsts, roles = _clusters(points, roles_of(points))
+    sizes = np.zeros(len(roles), np.int32)  # clusters in the word that starts here, if one does
+    spelled = _in_spelled_word(roles)
     starts, lengths = true_runs(spelled)
     sizes[starts] = lengths
-    for script in (Kind.IDEOGRAPH, Kind.UNSPACED):
-        _add_pairs(kinds == script.value, sizes)
-    sizes[kinds == Kind.EMOJI.value] = 1
+    for script in (Role.IDEOGRAPH, Role.UNSPACED):
+        _add_pairs(roles == script.value, sizes)
+    sizes[roles == Role.EMOJI.value] = 1
     is_start = sizes > 0
     if breaks:
-        is_start |= (kinds >= Kind.JOINER.value) & (kinds <= Kind.PUNCTUATION.value) & ~spelled
+        is_start |= (roles >= Role.JOINER.value) & (roles <= Role.PUNCTUATION.value) & ~spelled
     starts = np.flatnonzero(is_start)
-    return firsts[starts], firsts[starts + sizes[starts]], kinds[starts]
+    return firsts[starts], firsts[starts + sizes[starts]], roles[starts]
 
 
-def _clusters(points: Array, kinds: Array) -> tuple[Array, Array]:
-    """Each cluster's first place and kind."""
-    continues = kinds == Kind.MARK.value
-    if len(unspaced := np.flatnonzero(kinds == Kind.UNSPACED.value)):
+def _clusters(points: Array, roles: Array) -> tuple[Array, Array]:
+    """Each cluster's first place and role."""
+    continues = roles == Role.MARK.value
+    if len(unspaced := np.flatnonzero(roles == Role.UNSPACED.value)):
         before, here = points[unspaced - 1], points[unspaced]
         joined = np.isin(before, STACKERS)
         for ring, vowel in SPLIT_VOWELS:
             joined |= (before == ring) & (here == vowel)
-        continues[unspaced[joined & _follows_own_script(unspaced, kinds, continues)]] = True
+        continues[unspaced[joined & _follows_own_script(unspaced, roles, continues)]] = True
     firsts = np.flatnonzero(~continues)
-    return firsts, kinds[firsts]
+    return firsts, roles[firsts]
 
 
-def _follows_own_script(places: Array, kinds: Array, is_mark: Array) -> Array:
+def _follows_own_script(places: Array, roles: Array, is_mark: Array) -> Array:
     bases = np.flatnonzero(~is_mark)
-    follows: Array = kinds[bases[np.searchsorted(bases, places) - 1]] == Kind.UNSPACED.value
+    follows: Array = roles[bases[np.searchsorted(bases, places) - 1]] == Role.UNSPACED.value
     return follows
 
 
-def _in_spelled_word(kinds: Array) -> Array:
+def _in_spelled_word(roles: Array) -> Array:
     """Letters and digits, with ' or _ between any two and . or , between digits."""
-    inside: Array = kinds <= Kind.DIGIT.value
-    digit = kinds == Kind.DIGIT.value
-    joins = (kinds[1:-1] == Kind.JOINER.value) & inside[:-2] & inside[2:]
-    joins |= (kinds[1:-1] == Kind.POINT.value) & digit[:-2] & digit[2:]
+    inside: Array = roles <= Role.DIGIT.value
+    digit = roles == Role.DIGIT.value
+    joins = (roles[1:-1] == Role.JOINER.value) & inside[:-2] & inside[2:]
+    joins |= (roles[1:-1] == Role.POINT.value) & digit[:-2] & digit[2:]
     inside[1:-1] |= joins
     return inside
 

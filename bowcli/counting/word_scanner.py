@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from bowcli.analysis import filters
 from bowcli.analysis.rules import Rule
+from bowcli.arrays.hash_tables import StringTable
 from bowcli.arrays.ordering import distinct
 from bowcli.arrays.segments import Array, count_within, offsets, portions, spread
 from bowcli.arrays.strings import Strings
-from bowcli.arrays.tables import StringTable
-from bowcli.counting.phrases import PhraseFinder
+from bowcli.counting.phrase_finder import PhraseFinder
 from bowcli.counting.streams import GAP, Stream
 from bowcli.report import Event, Tally
 from bowcli.settings.shared import Analysis
