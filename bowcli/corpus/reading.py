@@ -1,4 +1,4 @@
-"""What every reader shares: the settings, the division of work, and what to do on a bad document."""
+"""What every reader shares: the settings, the unit of work, and what to do on a bad document."""
 
 import os
 from collections.abc import Iterable, Iterator

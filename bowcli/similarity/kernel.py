@@ -1,11 +1,16 @@
 """The search loop. The same functions run as they are on a small job, and compiled on a large one.
 
-Most of the work of a full product is in a few frequent columns, the head, which carry little
-weight. So a query adds up only its other columns, and then scores a document exactly only if
-that sum plus a bound on the rest (by Cauchy-Schwarz) could still win. Documents are numbered by
-falling head norm, so those that could win on the head alone come first.
+A *posting* says that a document has a column, and with what weight. Adding up the postings of all
+of a query's columns would give its product with every document. Most of that work is in a few
+frequent columns, the *head*, which carry little weight. So a query goes in rounds:
 
-Closeness is the score or, for Euclidean distance, its negative. Nothing here allocates memory.
+1. It adds up only its rare columns, the *tail*. By Cauchy-Schwarz, the rest can add at most the
+   query's norm there times the document's. Only a document that could still win with that much,
+   a *contender*, is scored exactly.
+2. A document might win on the head alone. Documents are numbered by falling head norm, so further
+   rounds add up the head for the first of them, until the next one's norm is too small.
+
+*Closeness* is the score or, for Euclidean distance, its negative. Nothing here allocates memory.
 """
 
 import math
@@ -69,6 +74,42 @@ class Scratch(NamedTuple):
     neighbours: Array
 
 
+class Query(NamedTuple):
+    """The row that is searching. Its values are in `Scratch.query`."""
+
+    row: int
+    terms: Array  # its columns, rarest first
+    scale: float
+    square: float  # its whole sum of squares
+    inside: float  # the part of that in `terms`
+    outside: float
+    slack: float  # every bound gets this much, since the sums are float32
+
+
+class Standing(NamedTuple):
+    """How many results a query has, and what a further document needs to join them."""
+
+    size: int
+    floor: float  # this closeness,
+    base: float  # and so a product of `base + rate * its sum of squares`,
+    rate: float
+    least: float  # which is at least this for any document
+
+
+class Round(NamedTuple):
+    """Which of the query's terms are added up, for which documents, and the norms of the rest."""
+
+    first: int
+    last: int
+    low: int
+    high: int
+    head: float
+    middle: float
+
+
+Heap = tuple[Array, Array]  # one query's closeness and rows
+
+
 def search(
     corpus: Side,
     index: Index,
@@ -83,118 +124,133 @@ def search(
     for done in range(len(chosen)):
         if used + goal.top > len(scratch.neighbours):
             return done
-        row = chosen[done]
-        terms = queries.columns[queries.bounds[row] : queries.bounds[row + 1]]
-        for term in range(len(terms)):
-            scratch.query[terms[term]] = queries.values[queries.bounds[row] + term]
+        query = _load(queries, chosen[done], index, scratch)
         heap = scratch.closeness[used:], scratch.neighbours[used:]
-        found[done] = _search_one(corpus, index, queries, row, terms, goal, scratch, heap)
+        found[done] = _search_one(corpus, index, query, goal, scratch, heap)
         used += found[done]
-        for term in range(len(terms)):
-            scratch.query[terms[term]] = 0
+        for term in query.terms:
+            scratch.query[term] = 0
     return len(chosen)
 
 
+def _load(queries: Side, row: int, index: Index, scratch: Scratch) -> Query:
+    """Spreads the row's values out by column, and points each term at its first posting."""
+    start, inside = queries.bounds[row], 0.0
+    terms = queries.columns[start : queries.bounds[row + 1]]
+    for place in range(len(terms)):
+        scratch.query[terms[place]] = queries.values[start + place]
+        scratch.stops[place] = index.starts[terms[place]]
+        inside += scratch.query[terms[place]] * scratch.query[terms[place]]
+    scale = queries.scales[row]
+    slack = (len(terms) + 16) * 2e-7 * math.sqrt(inside) * scale * index.largest_norm
+    return Query(row, terms, scale, queries.squares[row], inside, queries.outside[row], slack)
+
+
 def _search_one(
+    corpus: Side, index: Index, query: Query, goal: Goal, scratch: Scratch, heap: Heap
+) -> int:
+    """Gives the number of results."""
+    documents = len(index.rows)
+    standing = _standing(0, goal.floor, query, goal.metric, index.least_square)
+    tail_end, head_start, middle, head = _split(query, scratch.query, index, standing.least)
+    round = Round(0, tail_end, 0, documents, head, middle)
+    reached = 0  # the head has been added up for the documents before this one
+    while True:
+        standing = _play(round, standing, corpus, index, query, goal, scratch, heap)
+        if reached == documents or head == 0 or head * index.profiles[reached, 0] < standing.least:
+            break
+        stop = min(2 * reached + FIRST_STRETCH, documents)
+        round = Round(head_start, len(query.terms), reached, stop, 0.0, 0.0)
+        reached = stop
+    if goal.metric == EUCLIDEAN:
+        return _add_strangers(corpus, index, query, goal, scratch, heap, standing.size)
+    return standing.size
+
+
+def _play(
+    round: Round,
+    standing: Standing,
     corpus: Side,
     index: Index,
-    queries: Side,
-    row: int,
-    terms: Array,
+    query: Query,
     goal: Goal,
     scratch: Scratch,
-    heap: tuple[Array, Array],
-) -> int:
-    sums, query, scale = scratch.sums, scratch.query, queries.scales[row]
-    square, inside = queries.squares[row], 0.0
-    for term in range(len(terms)):
-        inside += query[terms[term]] * query[terms[term]]
-        scratch.stops[term] = index.starts[terms[term]]
-    # The sums are float32, so every bound gets this much slack.
-    slack = (len(terms) + 16) * 2e-7 * math.sqrt(inside) * scale * index.largest_norm
-    floor, size = goal.floor, 0
-    base, rate, least = _needed(goal.metric, floor, square, index.least_square, slack)
-    tail_end, head_start, middle, head_norm = _split(terms, query, scale, index, least)
-    # The first round adds the tail for all documents, and the others the head for a stretch.
-    term, last, low, high, head, reach = 0, tail_end, 0, len(sums), head_norm, 0
-    while True:
-        postings = _accumulate(index, terms, term, last, high, scale, scratch)
-        walks = WALKS if postings * SWEEP_AT > high - low else postings + 1
-        while term < last and low < high:
-            cut = least - middle * index.largest_norm
-            if walks > 0:
-                count, term = _walk(index, term, cut, head, scratch)
-                walks -= 1
-            else:
-                count, low = _sweep(index, low, high, cut, head, scratch)
-            for document in scratch.contenders[:count]:
-                profile, other = index.profiles[document], index.rows[document]
-                bound = sums[document] + head * profile[0] + middle * profile[1]
-                sums[document] = 0
-                if bound < base + rate * profile[2] or not _is_open(other, row, goal, scratch):
-                    continue
-                if size == goal.top and floor == _best(goal.metric) and other > heap[1][0]:
-                    continue  # one more copy cannot beat earlier ones
-                closeness = _closeness(corpus, other, queries, row, inside, query, goal.metric)
-                if closeness >= floor and closeness > -math.inf:
-                    size = _offer(heap, size, goal.top, closeness, other)
-                    floor = float(heap[0][0]) if size == goal.top else floor
-                    base, rate, least = _needed(
-                        goal.metric, floor, square, index.least_square, slack
-                    )
-        if reach >= len(sums) or head_norm == 0 or head_norm * index.profiles[reach, 0] < least:
-            break
-        low, high = reach, min(2 * reach + FIRST_STRETCH, len(sums))
-        term, last, reach, head, middle = head_start, len(terms), high, 0.0, 0.0
-    if goal.metric == EUCLIDEAN:
-        return _add_strangers(corpus, index, queries, row, inside, goal, scratch, heap, size)
-    return size
+    heap: Heap,
+) -> Standing:
+    """Adds up the round's postings, and scores its contenders. It leaves every sum at zero."""
+    postings = _accumulate(index, query, round, scratch)
+    walks = WALKS if postings * SWEEP_AT > round.high - round.low else postings + 1
+    term, low = round.first, round.low
+    while term < round.last and low < round.high:
+        cut = standing.least - round.middle * index.largest_norm
+        if walks > 0:
+            count, term = _walk(index, term, cut, round.head, scratch)
+            walks -= 1
+        else:
+            count, low = _sweep(index, low, round.high, cut, round.head, scratch)
+        for document in scratch.contenders[:count]:
+            profile, other = index.profiles[document], index.rows[document]
+            bound = scratch.sums[document] + round.head * profile[0] + round.middle * profile[1]
+            scratch.sums[document] = 0
+            if bound < standing.base + standing.rate * profile[2]:
+                continue
+            if not _is_open(other, query.row, goal, scratch):
+                continue
+            if _has_only_copies(standing, goal) and other > heap[1][0]:
+                continue  # a tie goes to the earlier row
+            closeness = _closeness(corpus, other, query, scratch.query, goal.metric)
+            if closeness >= standing.floor and closeness > -math.inf:
+                size = _offer(heap, standing.size, goal.top, closeness, other)
+                floor = float(heap[0][0]) if size == goal.top else standing.floor
+                standing = _standing(size, floor, query, goal.metric, index.least_square)
+    return standing
 
 
-def _needed(
-    metric: int, floor: float, square: float, least_square: float, slack: float
-) -> tuple[float, float, float]:
-    """To reach `floor`, a product needs `base + rate * sum of squares`, and at least `least`."""
+def _standing(size: int, floor: float, query: Query, metric: int, least_square: float) -> Standing:
+    """Solves the metric's formula for the product that gives the closeness `floor`."""
+    square, slack = query.square, query.slack
     if metric == EUCLIDEAN:
         base = (square - floor * floor) / 2 - 1e-6 * (square + floor * floor) - slack
-        return base, 0.5, base + least_square / 2
+        return Standing(size, floor, base, 0.5, base + least_square / 2)
     if metric == JACCARD:
         share = max(floor, 0.0) * (1 - 1e-6)
         rate = share / (1 + share)
-        return rate * square - slack, rate, share * square - slack
-    return floor - slack, 0.0, floor - slack
+        return Standing(size, floor, rate * square - slack, rate, share * square - slack)
+    return Standing(size, floor, floor - slack, 0.0, floor - slack)
 
 
-def _best(metric: int) -> float:
-    return math.inf if metric == DOT else 0.0 if metric == EUCLIDEAN else 1.0
+def _has_only_copies(standing: Standing, goal: Goal) -> bool:
+    """Whether the results are complete, and as close as the metric allows."""
+    closest = 0.0 if goal.metric == EUCLIDEAN else 1.0
+    return goal.metric != DOT and standing.size == goal.top and standing.floor == closest
 
 
 def _split(
-    terms: Array, query: Array, scale: float, index: Index, least: float
+    query: Query, values: Array, index: Index, least: float
 ) -> tuple[int, int, float, float]:
     """Where a query's tail ends and its head starts, and the norms of the middle and the head.
 
     The middle is what a threshold lets it skip too: no document can reach that on these alone.
     """
+    terms, scale = query.terms, query.scale
     head_start, head = len(terms), 0.0
     while head_start and terms[head_start - 1] >= index.head:
         head_start -= 1
-        head += (query[terms[head_start]] * scale) ** 2
+        head += (values[terms[head_start]] * scale) ** 2
     tail_end, middle = head_start, 0.0
     while tail_end:
-        more = (query[terms[tail_end - 1]] * scale) ** 2
+        more = (values[terms[tail_end - 1]] * scale) ** 2
         if math.sqrt(head + middle + more) * index.largest_norm >= SKIPPABLE * least:
             break
         tail_end, middle = tail_end - 1, middle + more
     return tail_end, head_start, math.sqrt(middle), math.sqrt(head)
 
 
-def _accumulate(
-    index: Index, terms: Array, first: int, last: int, high: int, scale: float, scratch: Scratch
-) -> int:
-    """Adds to the sums some terms' further postings below document `high`. Gives their number."""
+def _accumulate(index: Index, query: Query, round: Round, scratch: Scratch) -> int:
+    """Adds the round's postings to the sums, from where each term last stopped. Counts them."""
+    terms, scale, high = query.terms, query.scale, round.high
     sums, postings = scratch.sums, 0
-    for term in range(first, last):
+    for term in range(round.first, round.last):
         start, stop = scratch.stops[term], index.starts[terms[term] + 1]
         if high < len(sums):
             stop = start + np.searchsorted(index.documents[start:stop], high)
@@ -216,9 +272,8 @@ def _walk(index: Index, term: int, cut: float, head: float, scratch: Scratch) ->
     stop = min(start + len(scratch.contenders), scratch.stops[term])
     documents = index.documents[start:stop]
     if len(documents):
-        least = np.float32(
-            cut - head * index.profiles[documents[0], 0]
-        )  # the largest head is first
+        largest_head = index.profiles[documents[0], 0]
+        least = np.float32(cut - head * largest_head)
         for place in range(len(documents)):
             document = documents[place]
             if sums[document] >= least and sums[document] != 0:
@@ -227,7 +282,7 @@ def _walk(index: Index, term: int, cut: float, head: float, scratch: Scratch) ->
             else:
                 sums[document] = 0
     scratch.starts[term] = stop
-    return count, term + int(stop == scratch.stops[term])
+    return count, term + 1 if stop == scratch.stops[term] else term
 
 
 def _sweep(
@@ -263,32 +318,30 @@ def _is_open(other: int, row: int, goal: Goal, scratch: Scratch) -> bool:
     return bool(is_new)
 
 
-def _closeness(
-    corpus: Side, other: int, queries: Side, row: int, inside: float, query: Array, metric: int
-) -> float:
+def _closeness(corpus: Side, other: int, query: Query, by_column: Array, metric: int) -> float:
     """Computed in float64 and rounded once to float32."""
     start, stop = corpus.bounds[other], corpus.bounds[other + 1]
     columns, values = corpus.columns[start:stop], corpus.values[start:stop]
     total = shared = 0.0
     if metric == EUCLIDEAN:  # by subtraction, so that equal rows are exactly 0 apart
         for place in range(len(columns)):
-            own = query[columns[place]]
+            own = by_column[columns[place]]
             total += (own - values[place]) * (own - values[place])
             shared += own * own
-        total += (inside - shared) + (queries.outside[row] + corpus.outside[other])
+        total += (query.inside - shared) + (query.outside + corpus.outside[other])
         return -float(np.float32(math.sqrt(total)))
     for place in range(len(columns)):
-        total += query[columns[place]] * values[place]
+        total += by_column[columns[place]] * values[place]
     if total == 0:
         return -math.inf
     if metric == COSINE:
-        total /= math.sqrt(queries.squares[row] * corpus.squares[other])
+        total /= math.sqrt(query.square * corpus.squares[other])
     elif metric == JACCARD:
-        total /= queries.squares[row] + corpus.squares[other] - total
+        total /= query.square + corpus.squares[other] - total
     return float(np.float32(total))
 
 
-def _offer(heap: tuple[Array, Array], size: int, top: int, closeness: float, row: int) -> int:
+def _offer(heap: Heap, size: int, top: int, closeness: float, row: int) -> int:
     """Keeps the `top` best, with the worst at the root once there are that many. Gives the size."""
     scores, rows = heap
     if size < top:
@@ -318,30 +371,22 @@ def _sift(scores: Array, rows: Array, parent: int, size: int) -> None:
 
 
 def _add_strangers(
-    corpus: Side,
-    index: Index,
-    queries: Side,
-    row: int,
-    inside: float,
-    goal: Goal,
-    scratch: Scratch,
-    heap: tuple[Array, Array],
-    size: int,
+    corpus: Side, index: Index, query: Query, goal: Goal, scratch: Scratch, heap: Heap, size: int
 ) -> int:
     """By distance, a row that shares no term can be near too, if it is short."""
     place = 0
     while place < len(index.by_square):
         other = index.by_square[place]
         floor = float(heap[0][0]) if size == goal.top else goal.floor
-        apart = math.sqrt(queries.squares[row] + corpus.squares[other])
+        apart = math.sqrt(query.square + corpus.squares[other])
         nearest = -float(np.float32(apart * (1 - 1e-14)))
         if nearest < floor:
             break
         if size == goal.top and nearest == floor and other > heap[1][0]:
             place = index.next_square[place]
             continue
-        if _is_open(other, row, goal, scratch):
-            closeness = _closeness(corpus, other, queries, row, inside, scratch.query, EUCLIDEAN)
+        if _is_open(other, query.row, goal, scratch):
+            closeness = _closeness(corpus, other, query, scratch.query, EUCLIDEAN)
             if closeness >= floor:
                 size = _offer(heap, size, goal.top, closeness, other)
         place += 1
@@ -349,9 +394,11 @@ def _add_strangers(
 
 
 HELPERS = (
+    _load,
     _search_one,
-    _needed,
-    _best,
+    _play,
+    _standing,
+    _has_only_copies,
     _split,
     _accumulate,
     _walk,
