@@ -14,7 +14,7 @@ class DataError(BowcliError):
     """Bad data, or a failed read or write."""
 
 
-class UsageError(BowcliError):
+class UsageError(BowcliError, ValueError):
     """A wrong option or configuration."""
 
     exit_status = 2

@@ -14,6 +14,7 @@ from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.report import Tally
+from bowcli.settings.commands import Tfidf
 from bowcli.settings.shared import Analysis
 
 Kind = Literal["counts", "binary", "weights", "scores"]
@@ -123,6 +124,9 @@ class Weighting(Struct, frozen=True):
     b: float = 0.75
     binary: bool = False  # whether every count is taken as 1
 
+    def __post_init__(self) -> None:
+        Tfidf(self.scheme, self.norm, self.k1, self.b)  # type: ignore[arg-type]
+
 
 class Limits(Struct, frozen=True, omit_defaults=True):
     """Pruning, in numbers of documents."""
@@ -137,7 +141,7 @@ class Vocabulary(Struct, kw_only=True):
     """A matrix's columns, which are terms or hashes, and what the corpus says of each."""
 
     analysis: Analysis
-    terms: Strings  # empty for hashed columns
+    terms: Strings = field(default_factory=lambda: Strings.of([]))  # none for hashed columns
     hashing: Hashing | None = None
     documents: int = 0  # zero until the statistics are gathered
     words: int = 0  # the sum of the documents' lengths

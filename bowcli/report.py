@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import SupportsInt
 
+from bowcli.errors import UsageError
+
 EXAMPLES = 20
 
 Progress = Callable[[str, int, int | None], None]
@@ -48,6 +50,17 @@ class Event(StrEnum):
 DROPPED_WORDS = (Event.TOO_LONG, Event.TOO_SHORT, Event.NUMBER, Event.STOP_WORD)
 PRUNED_TERMS = (Event.RARE, Event.COMMON, Event.SURPLUS)
 LOST = (Event.SKIPPED, Event.BINARY, Event.SPECIAL)  # even a quiet run tells of these
+NAMED = (  # the summary gives examples of these
+    Event.TITLE,
+    Event.BLANK_ROW,
+    Event.DOUBTFUL,
+    Event.SKIPPED,
+    Event.REPLACED,
+    Event.REPEATED_ID,
+    Event.UNLABELLED,
+    Event.SPECIAL,
+    Event.BINARY,
+)
 PASSED_OVER = (
     Event.HIDDEN,
     Event.BINARY,
@@ -62,6 +75,10 @@ PASSED_OVER = (
 def plural(number: int, noun: str) -> str:
     """`plural(2, "stop word|s")` is "2 stop words"."""
     return f"{number:,} " + noun.replace("|s", "" if number == 1 else "s")
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%" if share >= 1e-5 or share == 0 else "under 0.001%"
 
 
 def listing(names: Sequence[str], most: int) -> str:
@@ -96,9 +113,25 @@ class Tally:
 
 
 class Report:
-    """A run's tally, its findings by heading, and its warnings."""
+    """A run's tally, its findings by heading, its warnings, and the files that it read."""
 
     def __init__(self) -> None:
         self.tally, self.lost = Tally(), Tally()
         self.facts: dict[str, str] = {}
         self.notes: list[str] = []
+        self.paths_read: list[str] = []
+
+    def note_events(self, tally: Tally) -> None:
+        """Warns of what one input's tally holds."""
+        self.lost.absorb(tally)
+        for event in NAMED:
+            if tally[event]:
+                examples = tally.examples.get(event, [])
+                has_more = event != Event.REPEATED_ID and tally[event] > len(examples)
+                named = ", ".join([*examples, "..."] if has_more else examples)
+                self.notes.append(f"{plural(tally[event], event)}: {named}")
+
+    def will_read(self, path: str) -> None:
+        if path == "-" and path in self.paths_read:
+            raise UsageError("Standard input can be read only once.\nName a file instead.")
+        self.paths_read.append(path)

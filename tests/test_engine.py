@@ -13,7 +13,6 @@ from support import jsonl, terms, zipf_texts
 
 from bowcli.analysis.characters import code_points, roles_of
 from bowcli.arrays.shelf import Shelf
-from bowcli.arrays.strings import Strings
 from bowcli.counting import merge
 from bowcli.counting.engine import Engine
 from bowcli.model import Batch, Limits, Sparse, Vocabulary
@@ -54,7 +53,7 @@ def count(texts, analysis, batch_size, room, limits=None):
         (Batch(b, b, [None] * len(b)) for b in batches), shelf, Tally()
     )
     merging = merge.Merge(list(parts), shelf, 1 << 30, threads=2)
-    blank = Vocabulary(analysis=analysis, terms=Strings.of([]))
+    blank = Vocabulary(analysis=analysis)
     vocabulary = merging.vocabulary(blank, limits or Limits(1, len(texts)), by_frequency=False)
     rows, names = Sparse.of(merging.blocks()), vocabulary.terms.tolist()
     cells = iter(zip(rows.columns.tolist(), rows.values.tolist(), strict=True))

@@ -14,7 +14,7 @@ import pytest
 from distributed import Client
 from support import COMMAND, after, error, jsonl, peak_memory, run, write, zipf_texts
 
-from bowcli.pipeline import machine
+from bowcli.runtime import machine
 
 JOBS = [
     "tfidf --ngrams 1-2 --min-df 2",

@@ -7,6 +7,7 @@ join. Then it finds the words of each distinct chunk, which most often is one pl
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -18,7 +19,7 @@ from bowcli.analysis.folding import folder, pattern
 from bowcli.arrays.segments import Array, Bytes, Mask, count_within, offsets, reduce_each, true_runs
 from bowcli.arrays.strings import PADDING, Strings, padded
 from bowcli.errors import UsageError
-from bowcli.settings.shared import Analysis
+from bowcli.settings.shared import Analysis, TokenizedAnalysis, Tokenizer
 
 Found = tuple[Strings, Array]
 """Strings, and how many of them each document or chunk gave."""
@@ -114,31 +115,57 @@ class SklearnRule(Rule):
         return _matches(re.compile(r"\w\w+").findall, chunks.tolist())
 
 
-class PatternRule(Rule):
-    """The pattern sees each whole folded document, so every chunk is a word."""
+class CustomRule(Rule):
+    """A user's function sees each whole folded document, so every chunk is a word."""
 
-    def __init__(self, analysis: Analysis, source: str) -> None:
-        import regex
-
+    def __init__(self, analysis: Analysis, find_words: Callable[[str], list[str]]) -> None:
         super().__init__(analysis)
-        try:
-            compiled = re.compile(source) if analysis.compat else regex.compile(source)
-        except (re.error, regex.error, RecursionError, OverflowError) as error:
-            raise UsageError(f"--token-pattern: {error}.") from error
-        if compiled.groups > 1:
-            raise UsageError("--token-pattern: more than one group.\nWrite the others as (?:...).")
-        self._find_all = compiled.findall
+        self._find_words = find_words
 
     def chunks(self, texts: list[str]) -> Found:
-        words, counts = _matches(self._find_all, [self.fold(without_zeros(t)) for t in texts])
+        words, counts = _matches(self._find_words, [self.fold(without_zeros(t)) for t in texts])
         filled = np.flatnonzero(words.lengths)
         return words[filled], count_within(filled, counts)
 
 
+class TokenizerRule(CustomRule):
+    def __init__(self, analysis: TokenizedAnalysis) -> None:
+        super().__init__(analysis, partial(_call_tokenizer, analysis.tokenizer))
+
+    def cut(self, texts: list[str]) -> list[list[str]]:
+        """A tokenizer may cut a word differently when it stands alone, so spaces decide."""
+        return [self.fold(text).split() for text in texts]
+
+
 def rule_for(analysis: Analysis) -> Rule:
+    if isinstance(analysis, TokenizedAnalysis):
+        return TokenizerRule(analysis)
     if analysis.token_pattern is not None:
-        return PatternRule(analysis, analysis.token_pattern)
+        return CustomRule(analysis, _finder(analysis.token_pattern, analysis))
     return SklearnRule(analysis) if analysis.compat else DefaultRule(analysis)
+
+
+def _finder(source: str, analysis: Analysis) -> Callable[[str], list[str]]:
+    import regex
+
+    try:
+        compiled = re.compile(source) if analysis.compat else regex.compile(source)
+    except (re.error, regex.error, RecursionError, OverflowError) as error:
+        raise UsageError(f"--token-pattern: {error}.") from error
+    if compiled.groups > 1:
+        raise UsageError("--token-pattern: more than one group.\nWrite the others as (?:...).")
+    return compiled.findall
+
+
+def _call_tokenizer(tokenizer: Tokenizer, text: str) -> list[str]:
+    found = tokenizer(text)
+    if not isinstance(found, str):
+        words = list(found)
+        if all(isinstance(word, str) and "\0" not in word for word in words):
+            return words
+    raise TypeError(
+        "A tokenizer must give a list of strings. With spaCy, take each token's `text`."
+    )
 
 
 def without_zeros(text: str) -> str:

@@ -38,21 +38,34 @@ def main() -> NoReturn:
 
 def _run(command: str, settings: "Settings", paths: list[str]) -> None:
     from bowcli.cli.console import Display
-    from bowcli.pipeline.job import Job
-    from bowcli.pipeline.summary import conclude
+    from bowcli.cli.invocation import Invocation
+    from bowcli.cli.summary import conclude
+    from bowcli.runtime.machine import keep_freed_memory
     from bowcli.settings.shared import Output
 
     started, display = time.perf_counter(), Display(is_quiet=settings[Output].quiet)
     try:
-        job = Job(settings, paths, display.progress, display.table)
-        with cleaned_up_by(display.close), cleaned_up_by(job.close), job.running():
-            import_module(f"bowcli.pipeline.commands.{command}").run(job)
-        conclude(job)
-        job.report.facts["time"] = f"{time.perf_counter() - started:.2f} s"
-        display.summary(job.report)
+        call = Invocation(settings, paths, display)
+        keep_freed_memory(call.runtime.budget.heap_block)
+        if call.runtime.scheduler:
+            _silence_dask()
+        with cleaned_up_by(display.close), cleaned_up_by(call.close), call.files.committing():
+            import_module(f"bowcli.cli.commands.{command}").run(call)
+        conclude(call.report, [file.name for file in call.files.staging.files])
+        call.report.facts["time"] = f"{time.perf_counter() - started:.2f} s"
+        display.summary(call.report)
     except BrokenPipeError:
         pass  # the reader has all that it wants
     except MemoryError as error:
         raise DataError("Out of memory.\nSet --memory below what the system allows.") from error
     except OSError as error:
         raise DataError(f"{error.filename or command}: {error.strerror or error}.") from error
+
+
+def _silence_dask() -> None:
+    """Its logs and warnings would bury the one message that says what to do."""
+    import logging
+    import warnings
+
+    logging.disable(logging.ERROR)
+    warnings.filterwarnings("ignore", module="distributed")

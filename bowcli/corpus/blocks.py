@@ -56,6 +56,10 @@ class Lines(Struct):
     def size(self) -> int:
         return len(self.content)
 
+    @property
+    def cargo(self) -> int:
+        return 0 if isinstance(self.content, Span) else self.size
+
     def read(self, reading: Reading, batch: Batch) -> int:
         content = self.content
         data = content.read(self.origin, reading) if isinstance(content, Span) else content

@@ -11,6 +11,7 @@ from itertools import chain
 
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
+from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.jsonl import json_lines
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
@@ -19,7 +20,7 @@ from bowcli.errors import DataError, UsageError
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
 from bowcli.formats.text import with_unix_lines
 from bowcli.model import Batch
-from bowcli.report import Event, Tally, plural
+from bowcli.report import PASSED_OVER, Event, Report, Tally, plural
 from bowcli.settings.values import text
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -47,10 +48,18 @@ TABLE_HEADER = rb'(?i)(.{0,200}[,;\t])?"?text"?[,;\t\r\n]'
 
 
 class Inputs:
+    """The corpus of some files."""
+
     def __init__(
-        self, name: str, files: Sequence[Origin], reading: Reading, new_path: Callable[[], str]
+        self,
+        name: str,
+        files: Sequence[Origin],
+        reading: Reading,
+        fields: NamedFields,
+        new_path: Callable[[], str],
     ) -> None:
-        self.name, self.files, self.reading, self._new_path = name, files, reading, new_path
+        self.name, self.files, self.reading = name, files, reading
+        self._fields, self._new_path = fields, new_path
         self._headers: dict[bytes, bytes] = {}  # as written, by their text with plain line ends
         self._encodings: set[Encoding] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
@@ -85,8 +94,17 @@ class Inputs:
         with closing(self._only):
             return self._only.seekable(self._new_path)
 
-    def describe(self, tally: Tally) -> str:
-        """How the inputs were read, once they have been."""
+    def finish(self, report: Report) -> None:
+        tally = report.tally
+        if not tally[Event.DOCUMENT]:
+            others = tally.describe([*PASSED_OVER, Event.SKIPPED])
+            cause = f"no documents, only {others}" if others else "no documents"
+            examples = tally.examples.get(Event.SKIPPED, [])[:3]
+            raise DataError("\n".join([f"{self.name}: {cause}.", *examples]))
+        self._fields.check(report)
+        report.facts["input"] = self._describe(tally)
+
+    def _describe(self, tally: Tally) -> str:
         formats = self._formats + Counter(file=tally[Event.TEXT_FILE])
         if len(self.files) > 1:
             return ", ".join(f"{plural(n, 'file|s')} as {TITLES[f]}" for f, n in formats.items())

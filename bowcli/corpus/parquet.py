@@ -91,7 +91,7 @@ def _value(scalar: Any) -> Any:
         return _values(scalar.values)
     if isinstance(scalar, pyarrow.DictionaryScalar):
         return _value(scalar.value)
-    if getattr(scalar.type, "division", None) == "ns":
+    if getattr(scalar.type, "unit", None) == "ns":
         return _as_python_writes_times(scalar.cast("string").as_py())
     try:
         return scalar.as_py()

@@ -31,6 +31,10 @@ class TextFile(Struct, gc=False):
     def size(self) -> int:
         return (self.origin.size or 0) + FILE_WEIGHT
 
+    @property
+    def cargo(self) -> int:
+        return 0
+
     def read(self, reading: Reading, batch: Batch) -> int:
         origin = self.origin
         try:

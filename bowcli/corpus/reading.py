@@ -10,7 +10,7 @@ from msgspec import Struct
 from bowcli.errors import DataError
 from bowcli.formats.identity import Stamp
 from bowcli.model import Batch
-from bowcli.report import Event
+from bowcli.report import Event, Report
 from bowcli.settings.shared import Input
 from bowcli.settings.values import format_size
 
@@ -33,8 +33,8 @@ class Origin(Struct, frozen=True, gc=False):
 
 class Reading(Struct):
     input: Input
-    batch_bytes: int
-    affordable: int  # the largest document that fits the memory budget
+    batch_bytes: int = 1 << 20
+    affordable: int = 1 << 30  # the largest document that fits the memory budget
     keeps_records: bool = False
     keeps_digests: bool = False
     is_local: bool = True  # another machine may see the same file under another inode number
@@ -88,8 +88,29 @@ class Piece(Protocol):
     @property
     def size(self) -> int: ...
 
+    @property
+    def cargo(self) -> int:
+        """How much of that travels with it, rather than being read by whoever counts it."""
+
     def read(self, reading: Reading, batch: Batch) -> int:
         """Adds its documents to the batch, and gives their size."""
+
+
+class Corpus(Protocol):
+    """Documents in order: files, or texts in memory."""
+
+    name: str
+    reading: Reading
+    is_paused: bool  # whether a pipe fell silent after the last piece
+
+    @property
+    def size(self) -> int | None:
+        """About the sum of the pieces' sizes, if it can be known before they are read."""
+
+    def pieces(self) -> Iterator[Piece]: ...
+
+    def finish(self, report: Report) -> None:
+        """Once all is read and tallied, says how. Fails if it is not what was asked for."""
 
 
 class Parsed(Struct):
@@ -97,6 +118,10 @@ class Parsed(Struct):
 
     batch: Batch
     size: int
+
+    @property
+    def cargo(self) -> int:
+        return self.size
 
     def read(self, reading: Reading, batch: Batch) -> int:
         batch.extend(self.batch)

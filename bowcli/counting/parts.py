@@ -1,6 +1,6 @@
 """A part is a bounded piece of the corpus, counted on its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -69,6 +69,12 @@ class Part(Struct):
     terms: StoredTerms | None  # None where the columns were fixed, and so are final
     documents: int
     words: int  # the sum of the documents' lengths
+
+    def spelled_rows(self) -> Iterator[tuple[Rows, Strings]]:
+        """Each block, with the term of each of its values."""
+        assert self.terms is not None
+        terms = Strings.split(self.terms.text.read())
+        return ((rows, terms[rows.columns]) for rows in map(StoredRows.load, self.blocks))
 
 
 class Statistics:

@@ -6,20 +6,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from bowcli.arrays.segments import Array
+from bowcli.arrays.segments import Array, Mask
 from bowcli.model import Limits
 from bowcli.report import Event, Tally
 from bowcli.settings.shared import Analysis, Pruning
 
 
 def limits_for(pruning: Pruning, documents: int, analysis: Analysis) -> Limits:
-    low, high = (_documents(b, documents, analysis) for b in (pruning.min_df, pruning.max_df))
+    low = _documents(pruning.min_df or "1", documents, analysis)
+    high = _documents(pruning.max_df or "100%", documents, analysis)
     return Limits(math.ceil(low), math.floor(high), pruning.max_features)
 
 
 def _documents(bound: str, documents: int, analysis: Analysis) -> float:
-    if bound.isdigit():
-        return int(bound)
+    if (number := bound.removesuffix("doc")).isdigit():
+        return int(number)
     if bound == "100%":
         return documents
     from fractions import Fraction
@@ -35,6 +36,15 @@ def within(limits: Limits, frequency: Array, tally: Tally) -> Array:
     tally.add(Event.RARE, np.count_nonzero(rare))
     tally.add(Event.COMMON, np.count_nonzero(common))
     return ~(rare | common)
+
+
+def kept_terms(limits: Limits, frequency: Array, count: Array) -> Mask:
+    """All of pruning at once, for statistics that are in memory."""
+    kept = within(limits, frequency, Tally()) & (frequency > 0)
+    if limits.max_features:
+        counts = count[kept]
+        kept[np.flatnonzero(kept)] = Highest(limits.max_features, [counts]).choose(counts, Tally())
+    return np.asarray(kept)
 
 
 class Highest:

@@ -13,7 +13,7 @@ from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
 from bowcli.formats.npz import FORMAT, Description, HashStatistics
-from bowcli.formats.versions import check_analysis, check_version, damage_reported
+from bowcli.formats.versions import check_version, damage_reported
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary
 from bowcli.model import Batch, Documents, Matrix, Rows, Vocabulary
 from bowcli.settings.commands import WIDEST_HASH
@@ -54,6 +54,10 @@ class MatrixFile:
             if width != self.vocabulary.width or self.rows < 1:
                 raise ValueError("its shape and its vocabulary disagree")
 
+    @property
+    def has_fixed_columns(self) -> bool:
+        return bool(self.vocabulary.hashing) or self._description.vocabulary_origin != "corpus"
+
     def close(self) -> None:
         self._archive.close()
 
@@ -92,7 +96,6 @@ class MatrixFile:
             )
         check_version(content.get("version"), self.name)
         description = msgspec.convert(content, Description)
-        check_analysis(description.analysis, description.weighting)
         if description.hashing and not 1 <= description.hashing.width <= WIDEST_HASH:
             raise ValueError("its hash width is impossible")
         if (description.kind == "weights") != (description.weighting is not None):
@@ -106,13 +109,12 @@ class MatrixFile:
             return Vocabulary(analysis=analysis, terms=Strings.of(ids))
         if hashing is None:
             return parse_vocabulary(self._archive.read("vocabulary.json"), self.name)
-        vocabulary = Vocabulary(analysis=analysis, terms=Strings.of([]), hashing=hashing)
+        vocabulary = Vocabulary(analysis=analysis, hashing=hashing)
         if "hashes.json" in self._archive.namelist():
             saved = self._json("hashes.json", HashStatistics)
             frequency, count = np.zeros((2, hashing.width), np.int64)
             frequency[saved.columns], count[saved.columns] = saved.document_frequency, saved.count
             check_statistics(frequency, count, saved.documents, saved.words)
-            check_analysis(analysis, saved.weighting)
             vocabulary.documents, vocabulary.words = saved.documents, saved.words
             vocabulary.document_frequency, vocabulary.count = frequency, count
             vocabulary.weighting = saved.weighting

@@ -7,39 +7,39 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array, largest, offsets
+from bowcli.arrays.segments import Array, largest
 from bowcli.counting.parts import Statistics
-from bowcli.counting.pruning import Highest, limits_for, within
+from bowcli.counting.pruning import kept_terms, limits_for
 from bowcli.errors import DataError
+from bowcli.formats.csr import to_csr
 from bowcli.learning.bayes import NaiveBayes
 from bowcli.learning.svm import LinearSvm
 from bowcli.model import Rows, Vocabulary
-from bowcli.report import Tally
 from bowcli.settings.shared import Pruning
 from bowcli.weighting import Weigher, default_weighting
 
 SEED = 0
 
 
-class Recipe(Struct):
+class Method(Struct):
     model: str
     vocabulary: Vocabulary
     pruning: Pruning
 
 
-class Classifier:
+class Model:
     """Classes are numbered from zero, and each must be among the training rows."""
 
-    def __init__(self, recipe: Recipe, rows: Rows, classes: Array) -> None:
-        statistics = Statistics(recipe.vocabulary.width)
+    def __init__(self, method: Method, rows: Rows, classes: Array) -> None:
+        statistics = Statistics(method.vocabulary.width)
         statistics.add(rows)
-        self._is_kept = _kept_columns(recipe, statistics)
+        self._is_kept = _kept_columns(method, statistics)
         self._columns = np.flatnonzero(self._is_kept)
         self._weigh: Callable[[Rows], Rows] = lambda rows: rows
-        if recipe.model == "svm":
-            vocabulary = statistics.fill(recipe.vocabulary)
+        if method.model == "svm":
+            vocabulary = statistics.fill(method.vocabulary)
             self._weigh = Weigher(default_weighting(vocabulary), vocabulary, "float64")
-        model = LinearSvm if recipe.model == "svm" else NaiveBayes
+        model = LinearSvm if method.model == "svm" else NaiveBayes
         self._model: LinearSvm | NaiveBayes = model(self._features(rows), classes)
 
     def predict(self, rows: Rows) -> tuple[Array, Array]:
@@ -55,20 +55,14 @@ class Classifier:
             yield self._columns[best], row[best]
 
     def _features(self, rows: Rows) -> Any:
-        from scipy.sparse import csr_matrix
-
         rows = self._weigh(rows.where(self._is_kept[rows.columns]))
         columns = np.searchsorted(self._columns, np.arange(len(self._is_kept)))[rows.columns]
-        shape = len(rows.sizes), len(self._columns)
-        return csr_matrix((rows.values, columns, offsets(rows.sizes)), shape, np.float64)
+        return to_csr([replace(rows, columns=columns)], len(self._columns), "float64")
 
 
-def _kept_columns(recipe: Recipe, statistics: Statistics) -> Array:
-    limits = limits_for(recipe.pruning, statistics.documents, recipe.vocabulary.analysis)
-    kept = within(replace(limits, min_df=max(limits.min_df, 1)), statistics.frequency, Tally())
-    if limits.max_features:
-        counts = statistics.count[kept]
-        kept[np.flatnonzero(kept)] = Highest(limits.max_features, [counts]).choose(counts, Tally())
+def _kept_columns(method: Method, statistics: Statistics) -> Array:
+    limits = limits_for(method.pruning, statistics.documents, method.vocabulary.analysis)
+    kept = kept_terms(limits, statistics.frequency, statistics.count)
     if not kept.any():
         raise DataError(
             "The training documents have no term left.\nCheck --min-df, --max-df or --vocab."
@@ -77,7 +71,7 @@ def _kept_columns(recipe: Recipe, statistics: Statistics) -> Array:
 
 
 def cross_validate(
-    recipe: Recipe, rows: Rows, classes: Array, folds: int, progress: Callable[[int, int], None]
+    method: Method, rows: Rows, classes: Array, folds: int, progress: Callable[[int, int], None]
 ) -> Array:
     """Each row's class as predicted by the classifier that did not see it."""
     from sklearn.model_selection import StratifiedKFold
@@ -86,16 +80,6 @@ def cross_validate(
     splits = StratifiedKFold(folds, shuffle=True, random_state=SEED).split(classes, classes)
     for done, (training, held_out) in enumerate(splits):
         progress(done, folds)
-        classifier = Classifier(recipe, rows.take(training), classes[training])
+        classifier = Model(method, rows.take(training), classes[training])
         predicted[held_out] = classifier.predict(rows.take(held_out))[0]
     return predicted
-
-
-def confusion(truth: Array, predicted: Array, classes: int) -> Array:
-    """Documents by true class (rows) and predicted class (columns)."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
-
-
-def macro_f1(table: Array) -> float:
-    involved = table.sum(axis=0) + table.sum(axis=1)
-    return float(np.mean(2 * table.diagonal()[involved > 0] / involved[involved > 0]))

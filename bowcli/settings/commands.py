@@ -1,12 +1,14 @@
 """Each command's own options, and the shared ones that it takes."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from bowcli.settings import values
 from bowcli.settings.options import Group, Option, options_of
-from bowcli.settings.shared import SHARED, Analysis, Input, Output, Pruning, Run, choice
+from bowcli.settings.shared import SHARED, Analysis, Input, Output, Pruning, Run, WordLists, choice
 from bowcli.settings.values import number, path, text, whole_number
 
+Norm = Literal["l1", "l2", "none"]
+Metric = Literal["cosine", "jaccard", "euclidean", "dot"]
 NORMS = ("l1", "l2", "none")
 WIDEST_HASH = 1 << 28
 SECOND_INPUTS = ("against", "test", "predict")  # options that name documents beside the corpus
@@ -22,7 +24,7 @@ class Vocab(Group, frozen=True):
 
 class Vectorize(Group, frozen=True):
     binary: Annotated[bool, BINARY] = False
-    norm: Annotated[str, choice("Scale each row to length 1.", *NORMS)] = "none"
+    norm: Annotated[Norm, choice("Scale each row to length 1.", *NORMS)] = "none"
 
 
 class Tfidf(Group, frozen=True):
@@ -36,12 +38,18 @@ class Tfidf(Group, frozen=True):
         ),
     ] = None
     norm: Annotated[
-        str | None, choice("Scale each row to length 1.", *NORMS, default_text="the scheme's")
+        Norm | None, choice("Scale each row to length 1.", *NORMS, default_text="the scheme's")
     ] = None
     k1: Annotated[
-        float, Option("For bm25: how slowly repeats stop counting.", number(0, 1000), "X")
-    ] = 1.5
-    b: Annotated[float, Option("For bm25: how much length counts.", number(0, 1), "X")] = 0.75
+        float | None,
+        Option(
+            "For bm25: how slowly repeats stop counting.", number(0, 1000), "X", default_text="1.5"
+        ),
+    ] = None
+    b: Annotated[
+        float | None,
+        Option("For bm25: how much length counts.", number(0, 1), "X", default_text="0.75"),
+    ] = None
 
 
 class Hash(Group, frozen=True):
@@ -53,7 +61,7 @@ class Hash(Group, frozen=True):
     ] = None
     binary: Annotated[bool, BINARY] = False
     norm: Annotated[
-        str | None, choice("Scale each row to length 1.", *NORMS, default_text="none")
+        Norm | None, choice("Scale each row to length 1.", *NORMS, default_text="none")
     ] = None
     collisions: Annotated[
         str | None,
@@ -63,21 +71,23 @@ class Hash(Group, frozen=True):
 
 class Similarity(Group, frozen=True):
     metric: Annotated[
-        str,
+        Metric | None,
         Option(
             "cosine, jaccard, euclidean or dot.",
             values.one_of("cosine", "jaccard", "euclidean", "dot"),
             "NAME",
+            default_text="cosine",
         ),
-    ] = "cosine"
+    ] = None
     weight: Annotated[
-        str,
+        str | None,
         Option(
             "tfidf, count, binary, or bm25, which scores by dot product.",
             values.one_of("tfidf", "count", "binary", "bm25"),
             "NAME",
+            default_text="tfidf",
         ),
-    ] = "tfidf"
+    ] = None
     top: Annotated[
         int | None,
         Option("Neighbours for each document.", whole_number(1), "K", default_text="10"),
@@ -158,11 +168,11 @@ GROUPS: dict[str, tuple[type[Group], ...]] = {
     "vocab": (Vocab, *SHARED),
     "vectorize": (Vectorize, *SHARED),
     "tfidf": (Tfidf, *SHARED),
-    "hash": (Hash, Input, Analysis, Output, Run),
+    "hash": (Hash, Input, Analysis, WordLists, Output, Run),
     "similarity": (Similarity, *SHARED),
-    "tokens": (Tokens, Input, Analysis, Output, Run),
+    "tokens": (Tokens, Input, Analysis, WordLists, Output, Run),
     "show": (Show, *SHARED),
-    "phrases": (Phrases, Input, Analysis, Output, Run),
+    "phrases": (Phrases, Input, Analysis, WordLists, Output, Run),
     "merge": (Merge, Pruning, Output, Run),
     "classify": (Classify, *SHARED),
 }

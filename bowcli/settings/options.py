@@ -1,13 +1,16 @@
 """How an option is declared, and how the given values become a command's settings."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from inspect import get_annotations
 from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from bowcli.errors import UsageError
+from bowcli.settings import values
 
 
 class Option(Struct, frozen=True):
@@ -23,7 +26,18 @@ class Option(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """Options that belong together."""
+    """Options that belong together. A value may be given as its text, and is checked at once."""
+
+    def __post_init__(self) -> None:
+        options = options_of(type(self))
+        for name, default in zip(self.__struct_fields__, self.__struct_defaults__, strict=True):
+            if name in options and (value := getattr(self, name)) is not default:
+                force_setattr(self, name, check_value(options[name], value, flag(name)))
+
+    def stated(self) -> dict[str, Any]:
+        """The values that are not None."""
+        values = {name: getattr(self, name) for name in self.__struct_fields__}
+        return {name: value for name, value in values.items() if value is not None}
 
 
 G = TypeVar("G", bound=Group)
@@ -31,7 +45,8 @@ G = TypeVar("G", bound=Group)
 
 @cache
 def options_of(group: type[Group]) -> dict[str, Option]:
-    return {name: hint.__metadata__[0] for name, hint in get_annotations(group).items()}
+    hints = get_annotations(group).items()
+    return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
 
 
 def flag(name: str) -> str:
@@ -71,6 +86,28 @@ def parse_value(option: Option, value: Any, place: str) -> Any:
         raise UsageError(f"{place}: {error}") from error
 
 
+def check_value(option: Option, value: Any, place: str) -> Any:
+    """A Python value goes through the same parser as a flag's text."""
+    if option.parse is None:
+        if str(value) not in ("True", "False", "1", "0") or isinstance(value, str):
+            raise UsageError(f"{place}: {value!r} is not True or False.")
+        return bool(value)
+    if not option.repeatable:
+        texts: Any = _as_text(option, value, place)
+    else:
+        is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+        texts = tuple(_as_text(option, one, place) for one in (value if is_several else [value]))
+    return texts if option.parse is values.text else parse_value(option, texts, place)
+
+
+def _as_text(option: Option, value: Any, place: str) -> str:
+    if isinstance(value, str | os.PathLike):
+        return str(os.fspath(value)) if isinstance(value, os.PathLike) else value
+    if option.parse in (values.text, values.path, str):
+        raise UsageError(f"{place}: {value!r} is not text.")
+    return "-".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
 class Settings:
     """The values given for one command. A flag beats the file, and the file beats the default."""
 
@@ -83,6 +120,12 @@ class Settings:
 
     def given_for(self, group: type[Group]) -> dict[str, Any]:
         return {name: self.given[name] for name in options_of(group) if name in self.given}
+
+    def without(self, *names: str) -> "Settings":
+        return Settings(
+            {name: value for name, value in self.flags.items() if name not in names},
+            {name: value for name, value in self.given.items() if name not in names},
+        )
 
     def keep_one(self, first: str, second: str, why: str = "") -> None:
         """Of two options that exclude each other, a flag beats the file."""

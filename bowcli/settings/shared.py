@@ -1,6 +1,7 @@
 """The options that commands share."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterable
+from typing import Annotated, Literal
 
 from bowcli.settings import languages, values
 from bowcli.settings.options import Group, Option
@@ -78,7 +79,7 @@ class Input(Group, frozen=True):
 
 
 class Analysis(Group, frozen=True, forbid_unknown_fields=True):
-    """Once resolved, and in every file, `stop_words` and `phrases` hold the entries themselves."""
+    """How text becomes terms, as every file records it. `WordLists` names its lists' sources."""
 
     ngrams: Annotated[
         tuple[int, int],
@@ -90,7 +91,7 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
         ),
     ] = (1, 1)
     analyzer: Annotated[
-        str,
+        Literal["word", "char", "char-wb"],
         choice(
             "Make n-grams of words, characters, or characters within words.",
             *("word", "char", "char-wb"),
@@ -100,15 +101,7 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
     strip_accents: Annotated[bool, Option("Read résumé as resume.")] = False
     strip_html: Annotated[bool, Option("Remove tags and scripts, and decode entities.")] = False
     strip_urls: Annotated[bool, Option("Remove web addresses.")] = False
-    stop_words: Annotated[
-        tuple[str, ...],
-        Option(
-            "Drop the words of a language's list (which keeps negations), a file, nltk or sklearn.",
-            path,
-            "LIST",
-            repeatable=True,
-        ),
-    ] = ()
+    stop_words: tuple[str, ...] = ()
     stem: Annotated[
         str | None, Option("Reduce words to their Snowball stems.", languages.stemmer, "LANG")
     ] = None
@@ -116,10 +109,7 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
         str | None,
         Option("Turkish casing; French, Italian and Catalan elision.", languages.language, "LANG"),
     ] = None
-    phrases: Annotated[
-        tuple[str, ...],
-        Option("Make one term of each phrase in this list.", path, "FILE", repeatable=True),
-    ] = ()
+    phrases: tuple[str, ...] = ()
     min_length: Annotated[
         int, Option("Drop words of fewer characters.", whole_number(1, 255), "N")
     ] = 1
@@ -133,6 +123,37 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
     compat: Annotated[
         str | None, choice("Use scikit-learn's word rule and defaults.", "sklearn")
     ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for entries in (self.stop_words, self.phrases):
+            if not all(entries) or "\0" in "".join(entries):
+                raise ValueError("a stop word or a phrase is empty, or holds a zero character")
+
+
+Tokenizer = Callable[[str], Iterable[str]]
+
+
+class TokenizedAnalysis(Analysis, frozen=True):
+    """One whose words come from a Python function, which no file can record."""
+
+    tokenizer: Tokenizer = str.split
+
+
+class WordLists(Group, frozen=True):
+    stop_words: Annotated[
+        tuple[str, ...],
+        Option(
+            "Drop the words of a language's list (which keeps negations), a file, nltk or sklearn.",
+            path,
+            "LIST",
+            repeatable=True,
+        ),
+    ] = ()
+    phrases: Annotated[
+        tuple[str, ...],
+        Option("Make one term of each phrase in this list.", path, "FILE", repeatable=True),
+    ] = ()
 
 
 class Reuse(Group, frozen=True):
@@ -149,11 +170,18 @@ class Reuse(Group, frozen=True):
 
 class Pruning(Group, frozen=True):
     min_df: Annotated[
-        str, Option("Drop terms in fewer documents: 5, 5% or 0.05.", values.lower_bound, "N|SHARE")
-    ] = "1"
+        str | None,
+        Option(
+            "Drop terms in fewer documents: 5, 5% or 0.05.",
+            values.lower_bound,
+            "N|SHARE",
+            default_text="1",
+        ),
+    ] = None
     max_df: Annotated[
-        str, Option("Drop terms in more documents.", values.upper_bound, "N|SHARE")
-    ] = "100%"
+        str | None,
+        Option("Drop terms in more documents.", values.upper_bound, "N|SHARE", default_text="100%"),
+    ] = None
     max_features: Annotated[
         int | None, Option("Keep the terms with the highest counts.", whole_number(1), "N")
     ] = None
@@ -211,6 +239,7 @@ class Run(Group, frozen=True):
 SHARED: dict[type[Group], str] = {
     Input: "Input",
     Analysis: "Analysis",
+    WordLists: "Analysis",
     Reuse: "Vocabulary",
     Pruning: "Vocabulary",
     Output: "Output",

@@ -110,7 +110,8 @@ def lower_bound(value: str) -> str:
 def upper_bound(value: str) -> str:
     if re.fullmatch(r"1(\.0*)?", value):
         raise _ambiguous(value, one="1doc")
-    return lower_bound(value)
+    bound = lower_bound(value)
+    return "1doc" if bound == "1" else bound  # so that it can be parsed again
 
 
 def _ambiguous(value: str, one: str) -> ValueError:

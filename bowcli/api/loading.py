@@ -1,0 +1,41 @@
+"""`bowcli.load`."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+
+from scipy.sparse import csr_matrix
+
+from bowcli.formats.csr import to_csr
+from bowcli.formats.npz_reader import MatrixFile
+from bowcli.model import Sparse
+
+
+@dataclass(frozen=True)
+class LoadedMatrix:
+    """A matrix, with the names of its rows and columns."""
+
+    matrix: csr_matrix
+    """One row a document, in input order."""
+    terms: list[str] | None
+    """Each column's term, or for similarity scores its document's id. None if hashed."""
+    ids: list[str]
+    """Each row's id."""
+    labels: list[str | None] | None
+    """Each row's label. None if no document had one."""
+
+
+def load(path: str | os.PathLike[str]) -> LoadedMatrix:
+    """Opens an `.npz` file that bowcli wrote.
+
+    Raises OSError if the file cannot be read, and `bowcli.errors.DataError` if it is damaged, is
+    not bowcli's, or comes from a newer bowcli.
+    """
+    with open(path, "rb") as stream, closing(MatrixFile(stream, os.fspath(path))) as file:
+        rows, vocabulary = Sparse.of(file.matrix().blocks), file.vocabulary
+    return LoadedMatrix(
+        matrix=to_csr([rows.as_rows()], vocabulary.width, file.dtype),
+        terms=None if vocabulary.hashing else vocabulary.terms.tolist(),
+        ids=rows.ids,
+        labels=rows.labels if any(rows.labels) else None,
+    )

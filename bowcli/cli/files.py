@@ -1,0 +1,86 @@
+"""A command's output files, and the guard that keeps them from overwriting its inputs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from bowcli.corpus.reading import Origin
+from bowcli.corpus.walk import Walk
+from bowcli.errors import DataError, UsageError
+from bowcli.formats.depfile import make_rules
+from bowcli.formats.identity import Identity, identity
+from bowcli.formats.signatures import OWN_HEAD, own_output
+from bowcli.formats.staging import Staging, is_stream
+from bowcli.formats.text import read_bytes
+from bowcli.operations.inputs import find_files
+from bowcli.report import Report
+from bowcli.settings.options import Settings
+from bowcli.settings.shared import Input, Output, Run
+
+FILE_OPTIONS = ("config", "vocab", "files_from", "stop_words", "phrases")
+
+
+class Files:
+    def __init__(self, settings: Settings, report: Report) -> None:
+        self._settings, self._report = settings, report
+        self.staging = Staging()
+        self._inputs: dict[Identity, Origin] = {}
+
+    @contextmanager
+    def committing(self) -> Iterator[None]:
+        """Puts the outputs in place if the block succeeds."""
+        if config := self._settings[Run].config:
+            self._report.paths_read.append(config)
+        depfile = self._settings[Output].depfile
+        rules = self.staging.add(depfile) if depfile else None
+        yield
+        if rules:
+            targets = [file.path for file in self.staging.files if file is not rules]
+            sources = (path for path in self._report.paths_read if not is_stream(path))
+            with rules.writing() as file:
+                file.write(make_rules(targets, sources))
+        self.staging.commit()
+
+    def find(self, paths: Sequence[str], *, needs_labels: bool) -> Walk:
+        """The files of these inputs. The outputs must be open already."""
+        earlier_outputs = [file.path for file in self.staging.files if self._is_own(file.path)]
+        own = {identity(1), identity(2), *map(identity, earlier_outputs), *self._option_files()}
+        walk = find_files(
+            paths, self._settings[Input], self._report, own, needs_labels=needs_labels
+        )
+        self._inputs |= walk.by_identity
+        self.check_outputs()
+        return walk
+
+    def is_input(self, path: str) -> bool:
+        found = self._inputs.get(identity(path) or "")
+        return bool(found and found.is_named) or identity(path) in self._option_files()
+
+    def check_outputs(self) -> None:
+        """Refuses an output that is an input, unless a folder holds it from an earlier run."""
+        option_files = self._option_files()
+        for output in self.staging.destinations:
+            if key := identity(1 if output.path == "-" else output.path):
+                found = self._inputs.get(key)
+                is_document = found and (found.is_named or not self._is_own(output.path))
+                if key in option_files or is_document:
+                    raise UsageError(
+                        f"{output.name}: this output would overwrite an input.\n"
+                        "Choose another name for it."
+                    )
+
+    def _option_files(self) -> set[Identity | None]:
+        values = [self._settings.given.get(name, ()) for name in FILE_OPTIONS]
+        paths = (
+            path for value in values for path in ([value] if isinstance(value, str) else value)
+        )
+        return set(map(identity, paths))
+
+    def _is_own(self, path: str) -> bool:
+        """Whether an output's present content is from an earlier run, and so is no document."""
+        try:
+            head = read_bytes(path, OWN_HEAD)
+        except DataError:
+            return False
+        if not head or path.lower().endswith((".png", ".svg")):
+            return True
+        return bool(own_output(head, path, self._settings[Input].text_field))

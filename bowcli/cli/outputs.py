@@ -1,0 +1,215 @@
+"""Chooses an output's format, opens it before the work starts, and writes the result to it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from bowcli.arrays.shelf import Stored
+from bowcli.arrays.threads import in_background
+from bowcli.cli.invocation import Invocation
+from bowcli.cli.summary import describe_matrix, describe_vocabulary
+from bowcli.errors import UsageError
+from bowcli.formats import exports
+from bowcli.formats.identity import identity
+from bowcli.formats.npz import write_npz
+from bowcli.formats.signatures import HEAD, own_output
+from bowcli.formats.staging import is_stream
+from bowcli.formats.tables import write_table
+from bowcli.formats.text import read_bytes
+from bowcli.formats.vocabulary import vocabulary_json
+from bowcli.inspection import grid_table, term_table
+from bowcli.model import Matrix, Rows, Table, Vocabulary
+from bowcli.operations.statistics import ensure_list_statistics, shelve
+from bowcli.report import Event
+from bowcli.settings.shared import Output
+from bowcli.settings.values import text
+
+Shape = Literal["matrix", "vocabulary", "table", "scores", "records"]
+FORMATS: dict[Shape, tuple[str, ...]] = {  # the first is for -o -
+    "matrix": ("npz", "jsonl", "csv", "mtx", "svm"),
+    "vocabulary": ("json", "tsv", "csv", "jsonl"),
+    "table": ("tsv", "csv", "jsonl"),
+    "scores": ("tsv", "csv", "jsonl", "npz"),
+}
+WITHOUT_TERMS = ("npz", "mtx", "svm")  # these get a vocabulary file beside them
+
+
+def format_by_name(path: str, formats: Sequence[str], option: str) -> str:
+    extension = os.path.splitext(path)[1].lower().removeprefix(".")
+    if extension in formats:
+        return extension
+    if is_stream(path):
+        return formats[0]
+    cause = f"{option} {text(path)}: the name must end in {', '.join(f'.{f}' for f in formats)}."
+    raise UsageError(f"{cause}\nOr name the format with --format." if option == "-o" else cause)
+
+
+class Delivery:
+    """A command's main output."""
+
+    def __init__(
+        self, call: Invocation, shape: Shape, *, is_weighted: bool = False, has_terms: bool = False
+    ) -> None:
+        self._call, self._settings = call, call.settings[Output]
+        self.format = self._choose_format(shape)
+        path = self._settings.output or "-"
+        if self._settings.depfile and is_stream(path):
+            raise UsageError("--depfile needs a file to be the target.\nName one with -o.")
+        self._main = call.files.staging.add(path)
+        self._beside_path = beside = self._name_beside()
+        self._beside = call.files.staging.add(beside) if beside and has_terms else None
+        self._check_dtype(is_weighted)
+        call.files.check_outputs()
+        if self.format == "npz" and self._main.is_terminal:
+            raise UsageError(
+                "A matrix is binary, so it cannot go to a terminal.\nPipe it, or use -o FILE."
+            )
+
+    @property
+    def is_screen(self) -> bool:
+        return self.format == "table"
+
+    @property
+    def dtype(self) -> str | None:
+        return self._settings.dtype
+
+    def _choose_format(self, shape: Shape) -> str:
+        path, format = self._settings.output, self._settings.format
+        if format == "table" and path not in (None, "-"):
+            raise UsageError("--format table is for the screen.\nLeave out -o.")
+        if format == "table" or (path is None and format is None and os.isatty(1)):
+            return "table"
+        if shape == "records":
+            return "records"
+        if format and format not in FORMATS[shape]:
+            raise UsageError(
+                f"--format {format}: this result is one of {', '.join(FORMATS[shape])}."
+            )
+        if path is None:
+            return format or ("jsonl" if shape == "matrix" else FORMATS[shape][0])
+        return format or format_by_name(path, FORMATS[shape], "-o")
+
+    def _name_beside(self) -> str | None:
+        """X.vocab.json, unless that is the file given to --vocab."""
+        if self.format not in WITHOUT_TERMS or not self._main.temporary:
+            return None
+        stem, extension = os.path.splitext(self._main.path)
+        path = (stem if extension.lower() == f".{self.format}" else self._main.path) + ".vocab.json"
+        given = self._call.settings.given.get("vocab")
+        return None if given and identity(path) and identity(path) == identity(given) else path
+
+    def _check_dtype(self, is_weighted: bool) -> None:
+        if is_weighted and (dtype := self._settings.dtype or "").startswith("int"):
+            raise UsageError(f"--dtype {dtype} cannot hold weights.\nUse float32 or float64.")
+
+    def table(self, table: Table, *screen: Table) -> None:
+        """On a terminal, the `screen` tables stand in for it, if there are any."""
+        if self.is_screen:
+            for shown in screen or [table]:
+                self._call.display.table(shown)
+            return
+        with self._main.writing() as file:
+            write_table(table, file, self.format, header=self._settings.header)
+
+    def chunks(self, chunks: Iterable[bytes]) -> None:
+        with self._main.writing() as file:
+            for chunk in chunks:
+                file.write(chunk)
+                file.flush()
+
+    def vocabulary(self, vocabulary: Vocabulary) -> None:
+        if self.format == "json":
+            self.chunks(vocabulary_json(vocabulary))
+        else:
+            self.table(term_table(vocabulary))
+
+    def matrix(self, matrix: Matrix) -> None:
+        call = self._call
+        if self.format != "jsonl":  # which has no vocabulary, and so can stream
+            matrix = ensure_list_statistics(matrix, call.runtime, call.report)
+        seen: list[tuple[int, int]] = []
+
+        def measured(rows: Rows) -> Rows:
+            seen.append((len(rows.sizes), len(rows.values)))
+            return rows
+
+        matrix.blocks = matrix.blocks.map(measured)
+        is_counts = matrix.kind in ("counts", "binary")
+        self._check_dtype(not is_counts)
+        self._write_matrix(matrix, self._settings.dtype or ("int32" if is_counts else "float32"))
+        sizes = [sum(numbers) for numbers in zip(*seen, strict=True)]
+        if matrix.kind != "scores":
+            describe_vocabulary(call.report, matrix.vocabulary, matrix.columns_from)
+        describe_matrix(call.report, matrix, *sizes)
+
+    def _write_matrix(self, matrix: Matrix, dtype: str) -> None:
+        call, vocabulary = self._call, matrix.vocabulary
+        if self.format == "jsonl":
+            self.chunks(exports.jsonl(matrix, dtype))
+            return
+        if self.is_screen:
+            call.display.table(grid_table(matrix.blocks, vocabulary))
+            return
+        if self.format == "csv":
+            exports.check_dense_size(call.report.tally[Event.DOCUMENT], vocabulary.width)
+        blocks, threads = shelve(matrix, call.runtime), matrix.blocks.threads
+        call.runtime.progress("Writing", 0, None)
+        if self.format == "svm":
+            self._number_classes(matrix, exports.labels_of(blocks))
+        encoded = in_background(lambda: self._write_vocabulary(matrix), threads)
+        if self.format == "npz":
+            with self._main.writing() as file:
+                write_npz(
+                    matrix, blocks, encoded, file, dtype=dtype, compress=self._settings.compress
+                )
+        elif self.format == "csv":
+            self.chunks(exports.dense_csv(vocabulary, blocks, dtype, header=self._settings.header))
+        elif self.format == "mtx":
+            self.chunks(exports.matrix_market(vocabulary.width, blocks, dtype, threads))
+        else:
+            self.chunks(exports.svmlight(blocks, matrix.vocabulary.classes, dtype, threads))
+        encoded()
+
+    def _number_classes(self, matrix: Matrix, labels: list[str]) -> None:
+        """The vocabulary records the numbers, so that a test file gets the training file's."""
+        report, known = self._call.report, matrix.vocabulary.classes
+        classes = exports.numbered_classes(labels, known)
+        matrix.vocabulary = replace(matrix.vocabulary, classes=classes)
+        report.facts["classes"] = ", ".join(
+            f"{n} = {label}" for n, label in enumerate(classes[:30])
+        )
+        if classes and not known and matrix.columns_from == "vocabulary":
+            report.notes.append(
+                "Only the vocabulary of an .svm file has class numbers; these are new."
+            )
+
+    def _describes_only_the_old_matrix(self, path: str) -> bool:
+        stem = path.removesuffix("vocab.json")
+        others = (stem + format for format in WITHOUT_TERMS if format != self.format)
+        if (
+            not os.path.isfile(path)
+            or self._call.files.is_input(path)
+            or any(map(os.path.exists, others))
+        ):
+            return False
+        return (
+            os.path.exists(self._main.path) and own_output(read_bytes(path, HEAD)) == "vocabulary"
+        )
+
+    def _write_vocabulary(self, matrix: Matrix) -> list[Stored]:
+        """Encodes it once, for the file beside the matrix and for the copy inside."""
+        if matrix.vocabulary.hashing and self._beside:  # the input or --vocab turned out hashed
+            self._call.files.staging.withdraw(self._beside)
+        if matrix.vocabulary.hashing or matrix.kind == "scores":
+            if self._beside_path and self._describes_only_the_old_matrix(self._beside_path):
+                self._call.files.staging.outdated.append(self._beside_path)
+            return []
+        if self.format not in WITHOUT_TERMS:
+            return []
+        encoded = list(map(self._call.runtime.shelf.put, vocabulary_json(matrix.vocabulary)))
+        if self._beside:
+            with self._beside.writing() as file:
+                file.writelines(piece.read().data for piece in encoded)
+        return encoded

@@ -1,0 +1,18 @@
+"""Rows as a SciPy matrix. Importing SciPy is slow, so only the paths that need it come here."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from bowcli.arrays.segments import offsets
+from bowcli.model import Rows
+
+
+def to_csr(blocks: Iterable[Rows], width: int, dtype: str) -> csr_matrix:
+    held = list(blocks)
+    bounds = offsets(np.concatenate([rows.sizes for rows in held]))
+    index = np.int32 if bounds[-1] < 1 << 31 else np.int64
+    columns = np.concatenate([rows.columns for rows in held], dtype=index, casting="unsafe")
+    values = np.concatenate([rows.values for rows in held], dtype=dtype, casting="unsafe")
+    return csr_matrix((values, columns, bounds.astype(index)), (len(bounds) - 1, width))

@@ -1,0 +1,142 @@
+"""Counts text, in the columns of its own terms or in fixed ones."""
+
+from collections.abc import Iterator
+
+from bowcli.arrays.strings import Strings
+from bowcli.arrays.threads import Lazy
+from bowcli.corpus.reading import Corpus
+from bowcli.counting.engine import Engine
+from bowcli.counting.merge import BYTES_IN_A_VOCABULARY, Merge
+from bowcli.counting.parts import Part
+from bowcli.counting.pruning import limits_for
+from bowcli.errors import DataError
+from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
+from bowcli.operations.recipe import Columns, Recipe
+from bowcli.operations.repeats import Repeats
+from bowcli.operations.tasks import SMALLEST_TASK, Counting, tasks_of
+from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Report, Tally, plural
+from bowcli.runtime.budget import LARGEST_STREAMED_TASK, Plan
+from bowcli.runtime.resources import Runtime
+from bowcli.settings.shared import Analysis
+
+WORTH_THREADS = 200_000  # terms counted
+
+
+def count(
+    corpus: Corpus, recipe: Recipe, runtime: Runtime, report: Report, *, keeps_rows: bool = True
+) -> Matrix:
+    """In fixed columns the rows stream: nothing is read until they are asked for."""
+    if recipe.columns:
+        return _count_in(corpus, recipe.columns, runtime, report)
+    parts = list(count_parts(corpus, recipe.analysis, runtime, report, keeps_rows=keeps_rows))
+    return prune_parts(parts, Vocabulary(analysis=recipe.analysis), recipe, runtime, report.tally)
+
+
+def cut(
+    corpus: Corpus, analysis: Analysis, runtime: Runtime, report: Report
+) -> Iterator[tuple[Rows, Strings]]:
+    """Blocks of documents, each with all its documents' terms in order."""
+    for part in count_parts(corpus, analysis, runtime, report, ordered=True):
+        yield from part.spelled_rows()
+
+
+def count_parts(
+    corpus: Corpus,
+    analysis: Analysis,
+    runtime: Runtime,
+    report: Report,
+    columns: Columns | None = None,
+    *,
+    keeps_rows: bool = True,
+    ordered: bool = False,
+) -> Iterator[Part]:
+    """With `columns` or `ordered` they stream: a part is gone once the next is asked for."""
+    plan = Plan(runtime.budget, analysis, _memory_of(columns.vocabulary) if columns else 0)
+    corpus.reading.batch_bytes, corpus.reading.affordable = plan.batch_bytes, plan.largest_document
+    engine = Engine(analysis, plan.room, columns.fixed if columns else None, ordered, keeps_rows)
+    if is_streamed := ordered or bool(columns):
+        plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
+    runtime.progress("Counting", 0, corpus.size)
+    useful = corpus.size // SMALLEST_TASK + 1 if corpus.size else plan.workers
+    workers = runtime.executor.workers(min(plan.workers, useful))
+    run = runtime.stream if is_streamed else runtime.map
+    repeats, done = Repeats(report.tally, runtime.budget.free), 0
+    for result in run(Counting(engine, corpus.reading), tasks_of(corpus, plan, workers), workers):
+        report.tally.absorb(result.tally)
+        repeats.check(result.ids)
+        runtime.progress("Counting", done := done + result.size, corpus.size)
+        yield from result.parts
+    corpus.finish(report)
+
+
+def _memory_of(vocabulary: Vocabulary) -> int:
+    """With the index of its terms."""
+    if vocabulary.hashing:
+        return 0
+    return 2 * (len(vocabulary.terms.buffer) + vocabulary.width * BYTES_IN_A_VOCABULARY)
+
+
+def _count_in(corpus: Corpus, columns: Columns, runtime: Runtime, report: Report) -> Matrix:
+    vocabulary, tally = columns.vocabulary, report.tally
+
+    def blocks() -> Iterator[Rows]:
+        for part in count_parts(corpus, vocabulary.analysis, runtime, report, columns):
+            yield from map(StoredRows.load, part.blocks)
+        if columns.columns_from == "corpus" and tally[Event.WORD] and not tally[Event.TERM]:
+            raise _nothing_left(tally, vocabulary.analysis)
+
+    # Threads would fetch rows ahead, and so hold back those of a pipe that has fallen silent.
+    threads = runtime.budget.threads if (corpus.size or 0) > 8 * WORTH_THREADS else 1
+    return Matrix(
+        blocks=Lazy(blocks(), threads), vocabulary=vocabulary, columns_from=columns.columns_from
+    )
+
+
+def merge_parts(
+    parts: list[Part],
+    blank: Vocabulary,
+    limits: Limits,
+    runtime: Runtime,
+    tally: Tally,
+    *,
+    by_frequency: bool = False,
+) -> Matrix:
+    is_large = sum(part.words for part in parts) > WORTH_THREADS
+    threads = runtime.budget.threads if is_large else 1
+    merge = Merge(parts, runtime.shelf, runtime.budget.free * 3 // 4, threads)
+    runtime.progress("Merging", 0, None)
+    vocabulary = merge.vocabulary(blank, limits, by_frequency=by_frequency)
+    tally.absorb(merge.tally)
+    return Matrix(blocks=merge.blocks(), vocabulary=vocabulary)
+
+
+def prune_parts(
+    parts: list[Part], blank: Vocabulary, recipe: Recipe, runtime: Runtime, tally: Tally
+) -> Matrix:
+    limits = limits_for(recipe.pruning, sum(part.documents for part in parts), blank.analysis)
+    # With binary=True, scikit-learn ranks the ones, which is to rank by documents.
+    by_frequency = bool(blank.analysis.compat and recipe.is_for_presence)
+    matrix = merge_parts(parts, blank, limits, runtime, tally, by_frequency=by_frequency)
+    if not matrix.vocabulary.width and (recipe.needs_terms or not tally[Event.WORD]):
+        raise _nothing_left(tally, blank.analysis)
+    return matrix
+
+
+def _nothing_left(tally: Tally, analysis: Analysis) -> DataError:
+    documents = plural(tally[Event.DOCUMENT], Event.DOCUMENT)
+    words, dropped = plural(tally[Event.WORD], Event.WORD), tally.describe(DROPPED_WORDS)
+    if removed := tally.describe(PRUNED_TERMS):
+        cause = f"pruning removed all that the {documents} had: {removed}"
+        cure = "Relax --min-df or --max-df."
+    elif not tally[Event.WORD]:
+        cause, cure = f"there is no word in {documents}", "Check the input."
+        if analysis.token_pattern or analysis.compat:
+            cure = "Check the input, and the word rule of --token-pattern or --compat."
+        elif tally.fields:
+            cure = "Check the input and --text-field."
+    elif sum(tally[event] for event in DROPPED_WORDS) >= tally[Event.WORD]:
+        cause, cure = f"all {words} were dropped: {dropped}", "Relax --stop-words or that option."
+    else:
+        cause = f"{documents} with {words} gave no run of {analysis.ngrams[0]} for --ngrams"
+        cause, cure = cause + (f" after dropping {dropped}" if dropped else ""), "Lower --ngrams."
+    return DataError(f"No terms are left: {cause}.\n{cure}")

@@ -1,0 +1,117 @@
+"""Finds neighbours and near-duplicates among the vectors of a comparison."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array, owners, stable_order
+from bowcli.arrays.threads import Lazy
+from bowcli.errors import UsageError
+from bowcli.model import Batch, Documents, Rows, Search
+from bowcli.operations.compare import Comparison, Measure
+from bowcli.report import Event, Report, plural
+from bowcli.runtime.resources import Runtime
+from bowcli.settings.commands import Similarity
+from bowcli.similarity import kernel
+from bowcli.similarity.groups import KEPT, copies_among, near_duplicates
+from bowcli.similarity.search import Neighbours, Searcher
+
+RANGES = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf), "dot": (-np.inf, np.inf)}
+NEIGHBOURS = 10
+DUPLICATE_SCORE = 0.9
+
+
+class Duplicates(Struct):
+    """The rows that are kept and those that are not, and for the latter their matches."""
+
+    kept: Array
+    repeats: Array
+    matches: Array
+    scores: Array
+
+
+def search_for(options: Similarity, measure: Measure) -> Search:
+    top, threshold = options.top, options.threshold
+    low, high = RANGES[measure.metric]
+    if threshold is not None and not low <= threshold <= high:
+        raise UsageError(f"--threshold: {measure.metric} scores run from {low} to {high}.")
+    if options.groups or options.unique:
+        if measure.is_asymmetric:
+            raise UsageError(
+                "bm25 ranks answers to a query; it cannot tell duplicates.\nUse tfidf."
+            )
+        if threshold is None and high != 1:
+            raise UsageError(
+                f"There is no usual threshold for {measure.metric}.\nGive --threshold."
+            )
+        threshold = DUPLICATE_SCORE if threshold is None else threshold
+    elif threshold is None:
+        top = top or NEIGHBOURS
+    return Search(measure.metric, measure.weight, top, threshold)
+
+
+def find_neighbours(
+    compared: Comparison, search: Search, runtime: Runtime, report: Report
+) -> Iterator[Neighbours]:
+    candidates, total = kernel.OTHERS, len(compared.queries)
+    if compared.has_queries:
+        candidates = kernel.ANY
+    elif search.top is None and compared.queries is compared.corpus:
+        candidates = kernel.LATER  # each pair once
+    searcher = _index(compared, search, candidates, runtime)
+    pairs = unmatched = 0
+    for found in searcher.neighbours(np.arange(total), runtime.budget.jobs):
+        pairs += len(found.rows)
+        unmatched += int(np.count_nonzero(found.sizes == 0))
+        runtime.progress("Comparing", int(found.queries[-1]) + 1, total)
+        yield found
+    report.facts["pairs"] = f"{pairs:,}"
+    if compared.has_queries:
+        report.facts["queries"] = f"{total:,}, {unmatched:,} with no match"
+        ids = compared.queries.rows.ids
+        if ids and (strangers := [ids[row] for row in searcher.queries_sharing_nothing()]):
+            report.notes.append(
+                f"No known word in {len(strangers):,} of the queries: {', '.join(strangers[:10])}"
+            )
+
+
+def score_rows(compared: Comparison, found: Iterator[Neighbours]) -> Lazy[Rows]:
+    """A row for each query, and a column for each document of the corpus."""
+    queries = compared.queries.rows
+
+    def rows(block: Neighbours) -> Rows:
+        own = slice(block.queries[0], block.queries[-1] + 1)
+        order = stable_order(owners(block.sizes) * len(compared.corpus) + block.rows)
+        documents = Documents.of(Batch(ids=queries.ids[own], labels=queries.labels[own]))
+        return Rows(
+            block.sizes, block.rows[order], block.scores[order], queries.lengths[own], documents
+        )
+
+    return Lazy(found, 1, rows)
+
+
+def find_duplicates(
+    compared: Comparison, search: Search, runtime: Runtime, report: Report
+) -> Duplicates:
+    rows, total = compared.corpus.rows, len(compared.corpus)
+    matches, scores = near_duplicates(
+        _index(compared, search, kernel.LATER, runtime),
+        total,
+        runtime.budget.jobs,
+        lambda done: runtime.progress("Comparing", done, total),
+    )
+    # Documents without a term have no score, so only their text can show them to be copies.
+    copies, originals = copies_among(np.flatnonzero(matches == KEPT), rows.digests)
+    matches[copies], scores[copies] = originals, 1
+    if termless := np.count_nonzero(rows.sizes == 0):
+        found = "only exact copies of them are found" if rows.digests else "they are all kept"
+        report.notes.append(f"{plural(int(termless), Event.EMPTY)}, so {found}.")
+    kept, repeats = np.flatnonzero(matches == KEPT), np.flatnonzero(matches != KEPT)
+    report.facts["kept"] = f"{len(kept):,}, leaving out {plural(len(repeats), 'near-duplicate|s')}"
+    return Duplicates(kept, repeats, matches[repeats], scores[repeats])
+
+
+def _index(compared: Comparison, search: Search, candidates: int, runtime: Runtime) -> Searcher:
+    runtime.progress("Indexing", 0, None)
+    return Searcher(compared.corpus, compared.queries, compared.width, search, candidates)

@@ -1,0 +1,78 @@
+"""A task is the pieces that one worker reads and counts in one go."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from bowcli.arrays.shelf import Shelf
+from bowcli.corpus.reading import Corpus, Piece, Reading, batches
+from bowcli.counting.engine import Engine
+from bowcli.counting.parts import Part
+from bowcli.model import Batch
+from bowcli.operations.repeats import Fingerprints
+from bowcli.report import Event, Tally
+from bowcli.runtime.budget import MB, Plan
+
+SMALLEST_TASK = 3 * MB // 2  # less is counted before a worker has started
+
+
+class Task(Struct):
+    pieces: list[Piece]
+    size: int
+    is_worth_workers: bool
+    needs_all_memory: bool
+
+
+class Result(Struct):
+    parts: list[Part]
+    tally: Tally
+    ids: list[Fingerprints]
+    size: int
+
+
+class Counting(Struct):
+    """What every task of a corpus shares."""
+
+    engine: Engine
+    reading: Reading
+
+    def __call__(self, task: Task, shelf: Shelf) -> Result:
+        tally, ids = Tally(), []
+
+        def read() -> Iterator[Batch]:
+            for batch in batches(task.pieces, self.reading):
+                tally.absorb(batch.tally)
+                tally.add(Event.DOCUMENT, len(batch.texts))
+                if batch.ids:
+                    ids.append(Fingerprints.of(batch.ids, shelf))
+                if batch.texts:
+                    yield batch
+
+        parts = list(self.engine.parts(read(), shelf, tally))
+        return Result(parts, tally, ids, task.size)
+
+
+def tasks_of(corpus: Corpus, plan: Plan, workers: int) -> Iterator[Task]:
+    """Few and large, since each repeats the work on its distinct words, and if possible equal."""
+    pieces: list[Piece] = []
+    size = cargo = done = 0
+
+    def task(*, is_full: bool) -> Task:
+        return Task(pieces, size, is_full, max(piece.size for piece in pieces) > plan.large_piece)
+
+    for piece in corpus.pieces():
+        pieces.append(piece)
+        size, cargo = size + piece.size, cargo + piece.cargo
+        is_full = size >= _target(corpus.size, done, plan, workers) or cargo >= plan.parcel_bytes
+        if is_full or corpus.is_paused:
+            yield task(is_full=is_full)
+            pieces, size, cargo, done = [], 0, 0, done + size
+    if pieces:
+        yield task(is_full=False)
+
+
+def _target(total: int | None, done: int, plan: Plan, workers: int) -> int:
+    if total is None:
+        return min(max(done // workers // 2, SMALLEST_TASK), plan.task_bytes)
+    rounds = total // (plan.task_bytes * workers) + 1
+    return min(max(total // (rounds * workers) + 1, SMALLEST_TASK), plan.task_bytes)

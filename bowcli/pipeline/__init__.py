@@ -1,1 +1,0 @@
-"""Settings and inputs to a result, for every command, and where the counting runs."""

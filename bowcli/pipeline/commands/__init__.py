@@ -1,1 +1,0 @@
-"""One module a command; each has a `run` that takes the job."""

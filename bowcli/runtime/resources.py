@@ -1,0 +1,56 @@
+"""What one run may use: memory, temporary files and workers."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+
+from bowcli.arrays.shelf import Shelf
+from bowcli.report import Progress
+from bowcli.runtime.budget import MB, Budget
+from bowcli.runtime.executors import Executor, LocalExecutor, R, T, Threads, Work
+from bowcli.runtime.folder import TemporaryFolder
+from bowcli.settings.shared import Run
+
+
+class Runtime:
+    """Close it once the results are used, since their rows may lie in its temporary files."""
+
+    def __init__(
+        self,
+        run: Run,
+        local: type[LocalExecutor] = Threads,
+        progress: Progress = lambda stage, done, total: None,
+    ) -> None:
+        self.scheduler, self._local, self.progress = run.scheduler, local, progress
+        self.budget, self.folder, self.cleanup = Budget(run), TemporaryFolder(), ExitStack()
+        self.shelf = Shelf(self.budget.shelf, self.folder.new_path)
+
+    @cached_property
+    def executor(self) -> Executor:
+        if self.scheduler is None:
+            return self._local(self.folder, self.cleanup)
+        from bowcli.runtime.cluster import Cluster
+
+        return Cluster(self.folder, self.cleanup, self.scheduler)
+
+    def map(self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:
+        """The results in order. They last until the runtime closes."""
+        return (done for done, _ in self.executor.map(work, tasks, workers, lambda: self.shelf))
+
+    def stream(self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:
+        """As `map`, but each result is gone once the next is asked for."""
+        # Whatever is kept of them is shelved while the workers still hold their memory.
+        self.shelf = Shelf(min(self.budget.shelf, MB), self.folder.new_path)
+        for result, path in self.executor.map(work, tasks, workers, self._new_shelf):
+            yield result
+            if path:
+                os.unlink(path)
+
+    def _new_shelf(self) -> Shelf:
+        return Shelf(self.budget.shelf, self.folder.new_path)
+
+    def close(self) -> None:
+        """Leaves nothing behind. It can be called while another thread is still at work."""
+        self.cleanup.close()
+        self.folder.remove()
