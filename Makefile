@@ -23,7 +23,8 @@ bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py build/bench $(JOBS)
 
 reference: $(VENV)/.bowcli
-	$(BIN)/python docs/make_reference.py > docs/reference.md
+	$(BIN)/python scripts/make_reference.py > docs/reference.md
+	$(BIN)/python scripts/make_parameters.py > bowcli/api/parameters.py
 
 clean:
 	rm -rf build dist $(VENV)

@@ -71,7 +71,9 @@ def with_lenlp(corpus, job, terms, _):
 def polars_terms(corpus, terms):
     import polars as pl
 
-    if corpus.is_dir():
+    if isinstance(corpus, list):
+        documents = pl.LazyFrame({"text": corpus})
+    elif corpus.is_dir():
         documents = pl.LazyFrame({"text": list(texts(corpus))})
     else:
         scan = {".csv": pl.scan_csv, ".parquet": pl.scan_parquet}.get(corpus.suffix, pl.scan_ndjson)

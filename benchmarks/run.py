@@ -78,6 +78,11 @@ def main(folder: str, *names: str) -> None:
         if not names or job.name.startswith(names):
             print(bench.row(job), flush=True)
     shutil.rmtree(bench.work, ignore_errors=True)
+    if not names or any(name.startswith("python") for name in names):
+        corpus = bench.corpora.path("english.jsonl")
+        subprocess.run(
+            [sys.executable, PEERS.with_name("in_process.py"), corpus, *names], check=True
+        )
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from bowcli.arrays.segments import Array, count_within, offsets, spread
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
+from bowcli.errors import UsageError
 from bowcli.report import Tally
 from bowcli.settings.commands import Tfidf
 from bowcli.settings.shared import Analysis
@@ -183,11 +184,23 @@ class Matrix(Struct, kw_only=True):
     weighting: Weighting | None = None  # the vocabulary's is only what a later tfidf inherits
     search: Search | None = None
 
+    def dtype(self, asked: str | None) -> str:
+        """The type in which its values are handed over."""
+        if self.kind in ("counts", "binary"):
+            return asked or "int32"
+        check_holds_weights(asked)
+        return asked or "float32"
+
     @property
     def has_all_terms(self) -> bool:
         """Whether every term of its text has a column of its own."""
         vocabulary = self.vocabulary
         return self.columns_from == "corpus" and not vocabulary.pruned and not vocabulary.hashing
+
+
+def check_holds_weights(dtype: str | None) -> None:
+    if dtype and dtype.startswith("int"):
+        raise UsageError(f"--dtype {dtype} cannot hold weights.\nUse float32 or float64.")
 
 
 class Sparse(Struct):

@@ -110,6 +110,33 @@ def zipf_texts(seed, documents, words=300, longest=25):
     ]
 
 
+PIECES = [
+    *"abcIZ019     \n\t\0''’__..,,-#*!\"",
+    *"éÅßİıΣςﬁǰŉＡ３．＇٣Ⅳ²½™©≠…—\u00a0\u3000\u00ad\u200b\u200d\u0301\u0307\u0338\ufe0f\ufe0e\u20e3",
+    *"我喜欢のカーｶﾞ々。한글किताبَกน้ิﷺ",
+    *[
+        "👍",
+        "🏽",
+        "❤",
+        "🇫",
+        "🇷",
+        "🈁",
+        "👨",
+        "ℹ",
+        "☝",
+        "the",
+        "not",
+        "x" * 9,
+        "long" * 9,
+        "é" * 130,
+    ],
+]
+
+
+def random_texts(rng, number):
+    return ["".join(rng.choices(PIECES, k=rng.choice([0, 1, 3, 12, 60]))) for _ in range(number)]
+
+
 def shell(script, status=0):
     """Runs a script in which `bowcli` is the one under test."""
     return run(script, command=["bash", "-euo", "pipefail", "-c"], env=PATH, status=status)

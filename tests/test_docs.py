@@ -48,6 +48,13 @@ def test_the_examples_in_the_help(name):
         check(example)
 
 
-def test_the_reference_is_current():
-    generated = run(ROOT / "docs/make_reference.py", command=[sys.executable]).out
-    assert generated == (ROOT / "docs/reference.md").read_text("utf-8"), "run `make reference`"
+@pytest.mark.parametrize(
+    ("script", "file"),
+    [
+        ("make_reference.py", "docs/reference.md"),
+        ("make_parameters.py", "bowcli/api/parameters.py"),
+    ],
+)
+def test_the_generated_files_are_current(script, file):
+    generated = run(ROOT / "scripts" / script, command=[sys.executable]).out
+    assert generated == (ROOT / file).read_text("utf-8"), "run `make reference`"

@@ -9,7 +9,7 @@ import numpy as np
 import oracle
 import pytest
 import regex
-from support import jsonl, terms, zipf_texts
+from support import jsonl, random_texts, terms, zipf_texts
 
 from bowcli.analysis.characters import code_points, roles_of
 from bowcli.arrays.shelf import Shelf
@@ -18,32 +18,6 @@ from bowcli.counting.engine import Engine
 from bowcli.model import Batch, Limits, Sparse, Vocabulary
 from bowcli.report import Tally
 from bowcli.settings.shared import Analysis
-
-PIECES = [
-    *"abcIZ019     \n\t\0''’__..,,-#*!\"",
-    *"éÅßİıΣςﬁǰŉＡ３．＇٣Ⅳ²½™©≠…—\u00a0\u3000\u00ad\u200b\u200d\u0301\u0307\u0338\ufe0f\ufe0e\u20e3",
-    *"我喜欢のカーｶﾞ々。한글किताبَกน้ิﷺ",
-    *[
-        "👍",
-        "🏽",
-        "❤",
-        "🇫",
-        "🇷",
-        "🈁",
-        "👨",
-        "ℹ",
-        "☝",
-        "the",
-        "not",
-        "x" * 9,
-        "long" * 9,
-        "é" * 130,
-    ],
-]
-
-
-def random_texts(rng, number):
-    return ["".join(rng.choices(PIECES, k=rng.choice([0, 1, 3, 12, 60]))) for _ in range(number)]
 
 
 def count(texts, analysis, batch_size, room, limits=None):

@@ -1,5 +1,7 @@
 """What becomes of each distinct word: it is dropped, stemmed or kept."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from bowcli.analysis.characters import Role, code_points, roles_of
@@ -17,7 +19,8 @@ def too_long(words: Strings, analysis: Analysis) -> Array:
     if analysis.compat:
         return np.zeros(len(words), bool)
     dropped: Array = words.lengths > LONGEST_WORD
-    dropped[dropped] = words[dropped].characters() > LONGEST_WORD
+    if dropped.any():
+        dropped[dropped] = words[dropped].characters() > LONGEST_WORD
     return dropped
 
 
@@ -29,10 +32,13 @@ def reasons_to_drop(words: Strings, analysis: Analysis) -> dict[Event, Array]:
     if not analysis.numbers:
         reasons[Event.NUMBER] = _is_number(words)
     if analysis.stop_words:
-        reasons[Event.STOP_WORD] = (
-            StringIndex(Strings.of(analysis.stop_words)).find(words) != MISSING
-        )
+        reasons[Event.STOP_WORD] = _index_of(analysis.stop_words).find(words) != MISSING
     return reasons
+
+
+@lru_cache(maxsize=2)
+def _index_of(stop_words: tuple[str, ...]) -> StringIndex:
+    return StringIndex(Strings.of(stop_words))
 
 
 def stems(words: Strings, language: str) -> Strings:

@@ -1,6 +1,7 @@
 """Stop-word and phrase lists, with their entries spelled as the text's words will be."""
 
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
 from bowcli.analysis.characters import EMOJI_STAND_IN
@@ -13,6 +14,7 @@ from bowcli.settings.shared import Analysis
 FOLDER = Path(__file__).with_name("stopwords")
 
 
+@cache
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.txt"))
 

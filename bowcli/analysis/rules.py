@@ -68,11 +68,11 @@ class DefaultRule(Rule):
         return _runs(text, _may_be_in_word(text, letter), sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
-        text = chunks.packed(b"")
+        text = chunks.packed(b"0")  # a digit, so that no end is odd
         odd = ~(_is_letter(text) | _is_digit(text))
         if self._is_turkish:
             odd |= text == ord("I")
-        return ~reduce_each(np.logical_or, odd, chunks.lengths)
+        return ~reduce_each(np.logical_or, odd, chunks.lengths + 1)
 
     def words(self, chunks: Strings) -> Found:
         text, emoji = extract_emoji("\0" + str(chunks.packed().data, "utf-8"))
@@ -107,7 +107,7 @@ class SklearnRule(Rule):
         return _runs(text, inside, sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
-        foreign = reduce_each(np.logical_or, chunks.packed(b"") > 127, chunks.lengths)
+        foreign = reduce_each(np.logical_or, chunks.packed() > 127, chunks.lengths + 1)
         is_word: Array = ~foreign & (chunks.lengths > 1)
         return is_word
 

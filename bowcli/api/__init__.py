@@ -1,1 +1,1 @@
-"""The public Python names."""
+"""The public Python names. Each checks its arguments and calls the operations."""

@@ -22,8 +22,13 @@ def look_up(table: Array, places: Array) -> Array:
 def offsets(sizes: Array) -> Array:
     """Where each segment starts, and then where the last one ends."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=bounds[1:])
+    sizes.cumsum(out=bounds[1:])
     return bounds
+
+
+def sizes_between(bounds: Array) -> Array:
+    """The inverse of `offsets`. On a few values it takes a fifth of the time of `np.diff`."""
+    return np.asarray(bounds[1:] - bounds[:-1])
 
 
 def owners(sizes: Array) -> Array:
@@ -40,20 +45,20 @@ def spread(starts: Array, sizes: Array) -> Array:
 
 def count_within(places: Array, sizes: Array) -> Array:
     """How many of the sorted `places` fall in each segment."""
-    return np.diff(np.searchsorted(places, offsets(sizes)))
+    return sizes_between(places.searchsorted(offsets(sizes)))
 
 
 def reduce_each(operation: np.ufunc, values: Array, sizes: Array) -> Array:
     """Each segment's sum or maximum, say; zero for an empty one."""
     results = np.zeros(len(sizes), values.dtype)
-    filled = np.flatnonzero(sizes)
+    (filled,) = sizes.nonzero()
     results[filled] = operation.reduceat(values, offsets(sizes)[filled])
     return results
 
 
 def true_runs(mask: Mask) -> tuple[Array, Array]:
     """The start and length of each run of True in a mask that begins and ends with False."""
-    edges = np.flatnonzero(mask[1:] != mask[:-1])
+    (edges,) = (mask[1:] != mask[:-1]).nonzero()
     return edges[::2] + 1, edges[1::2] - edges[::2]
 
 
@@ -61,7 +66,7 @@ def equal_runs(values: Array) -> Array:
     """Where each run of equal values starts, and then where the last one ends."""
     changes = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=changes[1:-1])
-    return np.flatnonzero(changes)
+    return changes.nonzero()[0]
 
 
 def steps(length: int, step: int) -> Iterator[slice]:

@@ -22,6 +22,7 @@ from bowcli.arrays.segments import (
 )
 
 PADDING = 32  # spare bytes after the last string, so that a whole key can be read at any start
+FEW = 256  # for fewer strings, a Python loop beats setting up the arrays
 STEP = 1 << 16  # strings handled at a time, which keeps the working arrays in cache
 
 
@@ -34,8 +35,9 @@ class Strings(Struct, eq=False):
     def split(cls, data: bytes | Array, end: bytes = b"\0") -> "Strings":
         """The strings in `data`, each of which is followed by the byte `end`."""
         buffer = padded(data)
-        ends = np.flatnonzero(buffer[: len(data)] == ord(end))
-        lengths = np.diff(ends, prepend=-1) - 1
+        (ends,) = (buffer[: len(data)] == ord(end)).nonzero()
+        lengths = ends.copy()
+        lengths[1:] -= ends[:-1] + 1
         return cls(buffer, ends - lengths, lengths)
 
     @classmethod
@@ -76,9 +78,15 @@ class Strings(Struct, eq=False):
         return self.buffer[:-PADDING].tobytes()
 
     def tolist(self) -> list[str]:
+        if len(self) < FEW:
+            return list(map(bytes.decode, self.tobytes()))
         return str(self.packed().data, "utf-8").split("\0")[:-1]
 
     def tobytes(self) -> list[bytes]:
+        if len(self) < FEW:
+            data = self.buffer.data
+            spans = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
+            return [data[start:stop].tobytes() for start, stop in spans]
         return self.packed().tobytes().split(b"\0")[:-1]
 
     def same_as(self, other: "Strings") -> bool:

@@ -20,7 +20,7 @@ from bowcli.formats.tables import write_table
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table
-from bowcli.model import Matrix, Rows, Table, Vocabulary
+from bowcli.model import Matrix, Rows, Table, Vocabulary, check_holds_weights
 from bowcli.operations.statistics import ensure_list_statistics, shelve
 from bowcli.report import Event
 from bowcli.settings.shared import Output
@@ -60,7 +60,8 @@ class Delivery:
         self._main = call.files.staging.add(path)
         self._beside_path = beside = self._name_beside()
         self._beside = call.files.staging.add(beside) if beside and has_terms else None
-        self._check_dtype(is_weighted)
+        if is_weighted:
+            check_holds_weights(self.dtype)
         call.files.check_outputs()
         if self.format == "npz" and self._main.is_terminal:
             raise UsageError(
@@ -100,10 +101,6 @@ class Delivery:
         given = self._call.settings.given.get("vocab")
         return None if given and identity(path) and identity(path) == identity(given) else path
 
-    def _check_dtype(self, is_weighted: bool) -> None:
-        if is_weighted and (dtype := self._settings.dtype or "").startswith("int"):
-            raise UsageError(f"--dtype {dtype} cannot hold weights.\nUse float32 or float64.")
-
     def table(self, table: Table, *screen: Table) -> None:
         """On a terminal, the `screen` tables stand in for it, if there are any."""
         if self.is_screen:
@@ -136,9 +133,7 @@ class Delivery:
             return rows
 
         matrix.blocks = matrix.blocks.map(measured)
-        is_counts = matrix.kind in ("counts", "binary")
-        self._check_dtype(not is_counts)
-        self._write_matrix(matrix, self._settings.dtype or ("int32" if is_counts else "float32"))
+        self._write_matrix(matrix, matrix.dtype(self.dtype))
         sizes = [sum(numbers) for numbers in zip(*seen, strict=True)]
         if matrix.kind != "scores":
             describe_vocabulary(call.report, matrix.vocabulary, matrix.columns_from)

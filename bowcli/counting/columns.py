@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 
 import mmh3
 import numpy as np
@@ -15,6 +16,8 @@ from bowcli.counting.cells import add_up
 from bowcli.counting.streams import Stream
 from bowcli.model import Hashing, Rows
 
+MOST_ONE_BY_ONE = 1000  # more terms are found faster as an array
+
 
 class Placement(Struct):
     """Where each of some terms goes."""
@@ -26,6 +29,22 @@ class Placement(Struct):
     def __getitem__(self, terms: Array) -> "Placement":
         signs = None if self.signs is None else self.signs[terms]
         return Placement(self.columns[terms], self.width, signs)
+
+    def __setitem__(self, terms: slice, other: "Placement") -> None:
+        self.columns[terms] = other.columns
+        if self.signs is not None:
+            self.signs[terms] = other.signs
+
+    @classmethod
+    def concatenate(cls, pieces: Sequence["Placement"]) -> "Placement":
+        signs = [piece.signs for piece in pieces if piece.signs is not None]
+        columns = np.concatenate([piece.columns for piece in pieces])
+        return cls(columns, pieces[0].width, np.concatenate(signs) if signs else None)
+
+    def resized(self, terms: int) -> "Placement":
+        """The added places hold nothing of meaning."""
+        signs = None if self.signs is None else np.resize(self.signs, terms)
+        return Placement(np.resize(self.columns, terms), self.width, signs)
 
     def move(self, rows: Rows) -> Rows:
         """Counts of these terms, as counts in their columns."""
@@ -46,19 +65,45 @@ class Placement(Struct):
 
 
 class FixedColumns:
+    """Each of its two indexes is built when it is first needed, and is not pickled."""
+
     def __init__(self, terms: Strings, hashing: Hashing | None) -> None:
         self._terms, self._hashing = terms, hashing
+
+    def __reduce__(self) -> tuple[type, tuple[Strings, Hashing | None]]:
+        return FixedColumns, (self._terms, self._hashing)
 
     @cached_property
     def _index(self) -> StringIndex:
         return StringIndex(self._terms)
 
+    @cached_property
+    def by_term(self) -> dict[str, int]:
+        return dict(zip(self._terms.tolist(), range(len(self._terms)), strict=True))
+
     def place(self, terms: Strings) -> Placement:
         if self._hashing is None:
             return Placement(self._index.find(terms), len(self._terms))
-        hashes = np.empty(len(terms), np.int64)  # wide, since -2^31 has no 32-bit absolute value
+        hashes = np.empty(len(terms), np.int64)
         for step in steps(len(terms), STEP):
-            hashes[step] = np.fromiter(map(mmh3.hash, terms[step].tobytes()), np.int64)
-        columns = (np.abs(hashes) % self._hashing.width).astype(np.int32)
-        signs = np.where(hashes < 0, -1, 1).astype(np.int8) if self._hashing.signed else None
-        return Placement(columns, self._hashing.width, signs)
+            hashes[step] = _hashes(terms[step].tobytes())
+        return _by_hash(hashes, self._hashing)
+
+    def place_few(self, terms: list[str]) -> Placement:
+        if self._hashing:
+            return _by_hash(_hashes(terms), self._hashing)
+        if len(terms) > MOST_ONE_BY_ONE:
+            return self.place(Strings.of(terms))
+        columns = map(self.by_term.get, terms, repeat(MISSING))
+        return Placement(np.fromiter(columns, np.int32, len(terms)), len(self._terms))
+
+
+def _hashes(terms: Sequence[str | bytes]) -> Array:
+    """Wide, since -2^31 has no 32-bit absolute value."""
+    return np.fromiter(map(mmh3.hash, terms), np.int64, len(terms))
+
+
+def _by_hash(hashes: Array, hashing: Hashing) -> Placement:
+    columns = (np.abs(hashes) % hashing.width).astype(np.int32)
+    signs = np.where(hashes < 0, -1, 1).astype(np.int8) if hashing.signed else None
+    return Placement(columns, hashing.width, signs)

@@ -1,10 +1,12 @@
 """Gives every n-gram an id. Its key is its units' ids, packed side by side from the high bits."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bowcli.arrays.hash_tables import KeyTable
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, offsets, stable_order
+from bowcli.arrays.segments import Array, Mask, offsets, stable_order
 from bowcli.arrays.strings import Strings, join
 from bowcli.counting.streams import GAP, Stream
 from bowcli.settings.shared import Analysis
@@ -12,6 +14,18 @@ from bowcli.settings.shared import Analysis
 # Measured peaks while a part closes, which decide when it must.
 BYTES_A_GRAM = 130
 BYTES_A_GRAM_BYTE = 2
+
+
+def ngram_starts(stream: Stream, longest: int) -> Iterator[Mask]:
+    """For n = 1, 2 and so on, where an n-gram starts. None crosses a gap or a document's end."""
+    starts = stream.ids != GAP
+    yield starts
+    if longest > 1:
+        follows = np.concatenate([starts, np.zeros(longest, bool)])
+        follows[offsets(stream.sizes)] = False
+        for place in range(1, longest):
+            starts = starts & follows[place:][: len(starts)]
+            yield starts
 
 
 class NGrams:
@@ -35,24 +49,23 @@ class NGrams:
 
     def add(self, stream: Stream) -> list[Stream]:
         """For each n, the stream's n-grams in order."""
-        whole = stream.ids != GAP  # whether an n-gram starts here, for the n at hand
-        grams = [stream.without(~whole)] if self._low == 1 else []
+        all_starts = ngram_starts(stream, self._high)
+        starts = next(all_starts)
+        grams = [stream.without(~starts)] if self._low == 1 else []
         if self._high == 1:
             return grams
-        follows = np.concatenate([whole, np.zeros(self._high, bool)])
-        follows[offsets(stream.sizes)] = False  # never across documents
         units = np.concatenate(
             [stream.ids, np.zeros(self._high, "u1")], dtype="u8", casting="unsafe"
         )
-        keys = np.zeros((len(whole), self._key_words), np.uint64)
+        keys = np.zeros((len(starts), self._key_words), np.uint64)
         for place, (word, shift) in enumerate(self._fields()):
-            keys[:, word] |= units[place:][: len(whole)] << shift
+            keys[:, word] |= units[place:][: len(starts)] << shift
             if place:
-                whole &= follows[place:][: len(whole)]
+                starts = next(all_starts)
             if place and place + 1 >= self._low:
-                keys[np.flatnonzero(~whole)] = GAP
+                keys[np.flatnonzero(~starts)] = GAP
                 ids = self._table.ids(keys) + (self._singles - 1)
-                grams.append(Stream(ids, stream.sizes).without(~whole))
+                grams.append(Stream(ids, stream.sizes).without(~starts))
         return grams
 
     def terms(self) -> tuple[Strings, Array]:

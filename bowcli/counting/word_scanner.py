@@ -47,7 +47,7 @@ class WordScanner:
         del self._chunks
         words, expansion = _analyse(chunks, self._rule)
         phrases = PhraseFinder(self._rule.analysis.phrases, words)
-        fates = _Fates(words, phrases.terms, self._rule.analysis)
+        fates = Fates(words, phrases.terms, self._rule.analysis)
 
         def streams() -> Iterator[Stream]:
             while self._streams:
@@ -105,7 +105,7 @@ def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
     return words, _Expansion(only_word, sizes, firsts, inner)
 
 
-class _Fates:
+class Fates:
     """Drops and stems words. Phrases are numbered after the words, and are never stemmed."""
 
     def __init__(self, words: Strings, phrases: Strings, analysis: Analysis) -> None:
@@ -114,7 +114,9 @@ class _Fates:
         reasons = filters.reasons_to_drop(known, analysis)
         self._events = list(reasons)
         # For each word its unit or, if it is dropped, ~ the number of the reason.
-        self._fates = np.select([*reasons.values()], ~np.arange(len(reasons))).astype(np.int32)
+        self._fates = np.zeros(len(known), np.int32)
+        for number, is_dropped in reversed(list(enumerate(reasons.values()))):
+            self._fates[is_dropped] = ~number
         self._fates[GAP] = GAP
         kept = np.flatnonzero(self._fates == 0)
         self.units, places = known[kept], np.arange(len(kept))

@@ -11,7 +11,7 @@ from bowcli.formats.text import decode_file, read_bytes
 from bowcli.settings.commands import GROUPS, options_in
 from bowcli.settings.options import Option, parse_value
 from bowcli.settings.shared import SHARED
-from bowcli.settings.values import Word, text
+from bowcli.settings.values import text
 
 LARGEST_FILE = 1 << 20
 MOST_ALIASES = 100
@@ -120,15 +120,9 @@ class _File:
 
     def _list_entry(self, entry: str, name: str, in_list: bool) -> str:
         """The name of a built-in list, a file, or, in a YAML list, one word."""
-        from bowcli.analysis.lists import built_in_name, built_in_names
+        from bowcli.formats.wordlists import list_source
 
-        is_known = entry in built_in_names() if in_list else built_in_name(entry)
-        if name == "stop_words" and is_known:
-            return entry
-        is_file = entry.endswith(".txt") or (
-            ("." in entry or "/" in entry) and os.path.isfile(self._beside(entry))
-        )
-        return self._beside(entry) if is_file or not in_list else Word(entry)
+        return list_source(entry, self._beside(entry), name, in_list=in_list)
 
     def _beside(self, path: str) -> str:
         if path in ("", "-"):

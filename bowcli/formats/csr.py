@@ -6,13 +6,20 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from bowcli.arrays.segments import offsets
-from bowcli.model import Rows
+from bowcli.model import Batch, Documents, Rows
 
 
 def to_csr(blocks: Iterable[Rows], width: int, dtype: str) -> csr_matrix:
-    held = list(blocks)
+    if not (held := list(blocks)):
+        return csr_matrix((0, width), dtype=dtype)
     bounds = offsets(np.concatenate([rows.sizes for rows in held]))
     index = np.int32 if bounds[-1] < 1 << 31 else np.int64
     columns = np.concatenate([rows.columns for rows in held], dtype=index, casting="unsafe")
     values = np.concatenate([rows.values for rows in held], dtype=dtype, casting="unsafe")
     return csr_matrix((values, columns, bounds.astype(index)), (len(bounds) - 1, width))
+
+
+def from_csr(matrix: csr_matrix) -> Rows:
+    """The matrix has sorted columns, each once. The rows' lengths are unknown."""
+    sizes = np.diff(matrix.indptr)
+    return Rows(sizes, matrix.indices, matrix.data, sizes, Documents.of(Batch()))

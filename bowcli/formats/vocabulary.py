@@ -14,7 +14,7 @@ from bowcli.arrays.ordering import distinct
 from bowcli.arrays.segments import Array, steps, unique
 from bowcli.arrays.strings import STEP, Strings, padded
 from bowcli.errors import DataError
-from bowcli.formats.text import MARKS, decode_file
+from bowcli.formats.text import MARKS, decode_file, recode
 from bowcli.formats.versions import VERSION, check_version, damage_reported
 from bowcli.model import Limits, Vocabulary, Weighting
 from bowcli.settings import values
@@ -46,10 +46,19 @@ class _File(_Header, kw_only=True):
     count: list[int]
 
 
-def vocabulary_json(vocabulary: Vocabulary) -> Iterator[bytes]:
+class _Parameters(Struct):
+    parameters: dict[str, str | bool] = msgspec.field(default_factory=dict)
+
+
+def vocabulary_json(
+    vocabulary: Vocabulary, parameters: dict[str, str | bool] | None = None
+) -> Iterator[bytes]:
+    """`parameters` are those of a Python vectorizer that the rest of the file does not imply."""
     shared = {name: getattr(vocabulary, name) for name in _Header.__struct_fields__[2:]}
     header = msgspec.json.encode(_Header(format=FORMAT, version=VERSION, **shared))
     yield msgspec.json.format(header, indent=0)[:-1]
+    if parameters:
+        yield b',\n "parameters": ' + msgspec.json.encode(parameters)
     for name in ("terms", "document_frequency", "count"):
         yield b',\n "%b": [' % name.encode()
         entries = getattr(vocabulary, name)
@@ -91,6 +100,11 @@ def parse_vocabulary_file(data: bytes, path: str) -> Vocabulary:
         raise DataError(f"{name}: the vocabulary is damaged: it has '{repeated}' twice.")
     vocabulary.pruned |= bool(np.any(np.diff(places) < 0))  # a selection, in an order of its own
     return vocabulary
+
+
+def saved_parameters(data: bytes, path: str) -> dict[str, str | bool]:
+    with damage_reported(values.text(path), "vocabulary"):
+        return msgspec.json.decode(recode(data, "utf-8"), type=_Parameters).parameters
 
 
 def _compose_if_decomposed(vocabulary: Vocabulary) -> None:

@@ -2,12 +2,23 @@
 
 import csv
 import json
+import os
 
+from bowcli.analysis.lists import built_in_name, built_in_names
 from bowcli.errors import DataError
 from bowcli.formats.escaping import from_csv_cell, from_tsv_cell
 from bowcli.formats.signatures import binary_kind, own_columns
 from bowcli.formats.text import decode_file
-from bowcli.settings.values import text
+from bowcli.settings.values import Word, text
+
+
+def list_source(entry: str, as_path: str, option: str, *, in_list: bool) -> str:
+    """What an entry of `stop_words` or `phrases` means: a built-in list, a file, or one word."""
+    is_built_in = entry in built_in_names() if in_list else built_in_name(entry)
+    if option == "stop_words" and is_built_in:
+        return entry
+    is_file = entry.endswith(".txt") or (("." in entry or "/" in entry) and os.path.isfile(as_path))
+    return as_path if is_file or not in_list else Word(entry)
 
 
 def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> list[str]:

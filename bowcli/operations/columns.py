@@ -38,10 +38,21 @@ def recipe_for(source: Source, settings: Settings, budget: Budget, report: Repor
         if flags and isinstance(source, MatrixFile) and source.has_fixed_columns:
             raise UsageError(f"{source.name} has fixed columns, which {flags[0]} cannot change.")
         return Recipe(analysis, settings[Pruning], None, bool(settings.given.get("binary")))
-    if flags:
-        raise UsageError(f"{flags[0]} cannot change the columns that --vocab gives.\nLeave it out.")
     report.will_read(path)
-    given = read_vocabulary(path)
+    return recipe_with(read_vocabulary(path), path, source, settings, budget, report)
+
+
+def recipe_with(
+    given: Vocabulary | bytes,
+    path: str,
+    source: Source,
+    settings: Settings,
+    budget: Budget,
+    report: Report,
+) -> Recipe:
+    """The recipe for what `vocab` gave: a vocabulary, or the content of a word list."""
+    if flags := settings.flags_for(Pruning):
+        raise UsageError(f"{flags[0]} cannot change the columns that --vocab gives.\nLeave it out.")
     if isinstance(given, Vocabulary):
         resolve_analysis(settings, budget, report, given.analysis, text(path))
         return Recipe(given.analysis, columns=Columns(given, "vocabulary", text(path)))

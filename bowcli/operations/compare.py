@@ -10,7 +10,7 @@ from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
-from bowcli.model import Matrix, StoredRows, Vocabulary, Weighting
+from bowcli.model import Matrix, Rows, StoredRows, Vocabulary, Weighting
 from bowcli.operations.checks import require_counts, require_same_analysis, wrong_kind
 from bowcli.operations.count import count
 from bowcli.operations.realign import realign
@@ -69,19 +69,28 @@ def compare(
         _check_saved_columns(second, asked.name, corpus, source, report)
         _check_saved_kind(second, asked.name, corpus, source.name, measure)
     second = _like_corpus(second, corpus, ever_had, measure)
-    queries, width = Vectors.of(second.blocks), second.vocabulary.width
-    wanted = np.bincount(queries.rows.columns, minlength=width) > 0
-    vectors = Vectors.of(corpus.blocks, wanted)
-    return Comparison(vectors, queries, width, measure, True), second.vocabulary
+    compared = compare_vectors(corpus.blocks, second.blocks, second.vocabulary.width, measure)
+    return compared, second.vocabulary
+
+
+def compare_vectors(
+    corpus: Lazy[Rows], queries: Lazy[Rows] | None, width: int, measure: Measure
+) -> Comparison:
+    """For rows that are weighted already."""
+    if queries is None:
+        vectors = Vectors.of(corpus)
+        return Comparison(vectors, vectors, width, measure, has_queries=False)
+    asked = Vectors.of(queries)
+    wanted = np.bincount(asked.rows.columns, minlength=width) > 0
+    return Comparison(Vectors.of(corpus, wanted), asked, width, measure, has_queries=True)
 
 
 def _among_itself(matrix: Matrix, measure: Measure, runtime: Runtime, report: Report) -> Comparison:
-    counts = None
-    if measure.is_asymmetric and matrix.kind == "counts":
-        blocks = Lazy(shelve(matrix, runtime), 1, StoredRows.load)
-        matrix, counts = replace(matrix, blocks=blocks), Vectors.of(blocks)
-    vectors = Vectors.of(_weigh_for(measure, matrix, runtime, report).blocks)
-    return Comparison(vectors, counts or vectors, matrix.vocabulary.width, measure, False)
+    if is_asymmetric := measure.is_asymmetric and matrix.kind == "counts":
+        matrix = replace(matrix, blocks=Lazy(shelve(matrix, runtime), 1, StoredRows.load))
+    weights = _weigh_for(measure, matrix, runtime, report).blocks
+    compared = compare_vectors(weights, None, matrix.vocabulary.width, measure)
+    return replace(compared, queries=Vectors.of(matrix.blocks)) if is_asymmetric else compared
 
 
 def _searched_corpus(

@@ -13,7 +13,7 @@ from bowcli.errors import DataError
 from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
 from bowcli.operations.recipe import Columns, Recipe
 from bowcli.operations.repeats import Repeats
-from bowcli.operations.tasks import SMALLEST_TASK, Counting, tasks_of
+from bowcli.operations.tasks import Counting, tasks_of
 from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Report, Tally, plural
 from bowcli.runtime.budget import LARGEST_STREAMED_TASK, Plan
 from bowcli.runtime.resources import Runtime
@@ -53,15 +53,18 @@ def count_parts(
     """With `columns` or `ordered` they stream: a part is gone once the next is asked for."""
     plan = Plan(runtime.budget, analysis, _memory_of(columns.vocabulary) if columns else 0)
     corpus.reading.batch_bytes, corpus.reading.affordable = plan.batch_bytes, plan.largest_document
+    corpus.reading.is_local = runtime.scheduler is None
     engine = Engine(analysis, plan.room, columns.fixed if columns else None, ordered, keeps_rows)
     if is_streamed := ordered or bool(columns):
         plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
     runtime.progress("Counting", 0, corpus.size)
-    useful = corpus.size // SMALLEST_TASK + 1 if corpus.size else plan.workers
+    smallest = runtime.executor.smallest_task
+    useful = corpus.size // smallest + 1 if corpus.size else plan.workers
     workers = runtime.executor.workers(min(plan.workers, useful))
     run = runtime.stream if is_streamed else runtime.map
     repeats, done = Repeats(report.tally, runtime.budget.free), 0
-    for result in run(Counting(engine, corpus.reading), tasks_of(corpus, plan, workers), workers):
+    tasks = tasks_of(corpus, plan, workers, smallest)
+    for result in run(Counting(engine, corpus.reading), tasks, workers):
         report.tally.absorb(result.tally)
         repeats.check(result.ids)
         runtime.progress("Counting", done := done + result.size, corpus.size)

@@ -63,7 +63,6 @@ def open_files(
     name: str, walk: Walk, settings: Input, fields: NamedFields, runtime: Runtime
 ) -> Opened:
     reading = Reading(settings, min(LARGEST_BATCH, runtime.budget.free // 200), MB)
-    reading.is_local = runtime.scheduler is None
     inputs = Inputs(name, walk.files, reading, fields, runtime.folder.new_path)
     kind = inputs.saved_kind()
     if kind == "vocabulary":

@@ -11,9 +11,7 @@ from bowcli.counting.parts import Part
 from bowcli.model import Batch
 from bowcli.operations.repeats import Fingerprints
 from bowcli.report import Event, Tally
-from bowcli.runtime.budget import MB, Plan
-
-SMALLEST_TASK = 3 * MB // 2  # less is counted before a worker has started
+from bowcli.runtime.budget import Plan
 
 
 class Task(Struct):
@@ -52,7 +50,7 @@ class Counting(Struct):
         return Result(parts, tally, ids, task.size)
 
 
-def tasks_of(corpus: Corpus, plan: Plan, workers: int) -> Iterator[Task]:
+def tasks_of(corpus: Corpus, plan: Plan, workers: int, smallest: int) -> Iterator[Task]:
     """Few and large, since each repeats the work on its distinct words, and if possible equal."""
     pieces: list[Piece] = []
     size = cargo = done = 0
@@ -63,7 +61,8 @@ def tasks_of(corpus: Corpus, plan: Plan, workers: int) -> Iterator[Task]:
     for piece in corpus.pieces():
         pieces.append(piece)
         size, cargo = size + piece.size, cargo + piece.cargo
-        is_full = size >= _target(corpus.size, done, plan, workers) or cargo >= plan.parcel_bytes
+        target = min(max(_share(corpus.size, done, plan, workers), smallest), plan.task_bytes)
+        is_full = size >= target or cargo >= plan.parcel_bytes
         if is_full or corpus.is_paused:
             yield task(is_full=is_full)
             pieces, size, cargo, done = [], 0, 0, done + size
@@ -71,8 +70,9 @@ def tasks_of(corpus: Corpus, plan: Plan, workers: int) -> Iterator[Task]:
         yield task(is_full=False)
 
 
-def _target(total: int | None, done: int, plan: Plan, workers: int) -> int:
+def _share(total: int | None, done: int, plan: Plan, workers: int) -> int:
+    """Where the total is unknown, tasks grow with what has been read."""
     if total is None:
-        return min(max(done // workers // 2, SMALLEST_TASK), plan.task_bytes)
+        return done // workers // 2
     rounds = total // (plan.task_bytes * workers) + 1
-    return min(max(total // (rounds * workers) + 1, SMALLEST_TASK), plan.task_bytes)
+    return total // (rounds * workers) + 1

@@ -29,6 +29,8 @@ Done = tuple[R, str]
 
 
 class Executor(ABC):
+    smallest_task = 3 << 19  # in bytes of text; less is counted before a worker has started
+
     def __init__(self, folder: TemporaryFolder, cleanup: ExitStack) -> None:
         self._folder, self._cleanup = folder, cleanup
 
@@ -63,6 +65,8 @@ class LocalExecutor(Executor):
 
 class Threads(LocalExecutor):
     """Safe in any program. Tasks are made in the caller's thread, as a database cursor needs."""
+
+    smallest_task = 4 << 20  # on less, threads mostly wait for the interpreter's lock
 
     def _in_parallel(
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]

@@ -1,0 +1,76 @@
+"""Turns a vectorizer's parameters into the settings that a command would have."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from bowcli.errors import UsageError
+from bowcli.formats.wordlists import list_source
+from bowcli.settings.options import Settings, check_value, flag, options_of
+from bowcli.settings.python import VECTORIZER, Vectorizing
+from bowcli.settings.values import Word
+
+
+def settings_of(given: Mapping[str, Any]) -> Settings:
+    """A `vocab` that is no path becomes `listed`, the content that a word list would have."""
+    flags: dict[str, Any] = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name == "tokenizer":
+            flags[name] = _check_callable(value)
+        elif name == "vocab" and not isinstance(value, str | os.PathLike):
+            flags["listed"] = _as_word_list(value)
+        else:
+            option = options_of(VECTORIZER[name])[name]
+            flags[name] = check_value(option, _as_option(name, value), flag(name))
+    file = _read_config(flags) if "config" in flags else {}
+    is_kept = {name: name in VECTORIZER and given.get(name, ...) is not None for name in file}
+    return Settings(flags, {name: value for name, value in file.items() if is_kept[name]})
+
+
+def _as_option(name: str, value: Any) -> Any:
+    if name == "dtype" and not isinstance(value, str):
+        return np.dtype(value).name
+    if name not in ("stop_words", "phrases") or isinstance(value, str | os.PathLike):
+        return value
+    if isinstance(value, set | frozenset):  # as other libraries keep their stop words
+        return [Word(entry) if isinstance(entry, str) else entry for entry in value if entry]
+    if not isinstance(value, Iterable):
+        return value
+    return [
+        list_source(entry, entry, name, in_list=True) if isinstance(entry, str) else entry
+        for entry in value
+        if entry != ""
+    ]
+
+
+def _check_callable(tokenizer: Any) -> Any:
+    if not callable(tokenizer):
+        raise UsageError(f"tokenizer: {tokenizer!r} is not a function.")
+    return tokenizer
+
+
+def _as_word_list(terms: Any) -> bytes:
+    if isinstance(terms, Mapping):
+        terms = {term: int(column) for term, column in terms.items()}
+    else:
+        terms = sorted(terms) if isinstance(terms, set | frozenset) else list(terms)
+    if not terms or not all(isinstance(term, str) for term in terms):
+        raise UsageError("--vocab takes a path, a list of terms, or a dictionary of their columns.")
+    return json.dumps(terms).encode()
+
+
+def _read_config(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The sections of the commands that would do the same work."""
+    from bowcli.formats.config import read_config
+
+    path = flags["config"]
+    counting = read_config(path, "hash" if "features" in flags else "vectorize")
+    if flags.get("weight", Vectorizing().weight) != "tfidf":
+        return counting
+    signs = {"signed": counting["signed"]} if "signed" in counting else {}
+    return signs | read_config(path, "tfidf")

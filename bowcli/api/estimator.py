@@ -1,0 +1,73 @@
+"""What scikit-learn asks of an estimator, without importing it."""
+
+from dataclasses import fields
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Self
+
+from bowcli.api.parameters import VectorizerParameters
+from bowcli.errors import UsageError, suggestion
+
+DEFAULTS = {field.name: field.default for field in fields(VectorizerParameters)}
+
+
+class NotFittedError(UsageError, AttributeError):
+    """It has the same bases as scikit-learn's error of this name."""
+
+
+class Estimator(VectorizerParameters):
+    _named: frozenset[str]  # these beat a configuration file even where they equal the default
+
+    if not TYPE_CHECKING:  # editors are to see the inherited signature, as `wraps` shows it
+
+        @wraps(VectorizerParameters.__init__)
+        def __init__(self, **parameters: Any) -> None:
+            super().__init__(**parameters)
+            is_copy = parameters.keys() >= DEFAULTS.keys()  # made from another's `get_params`
+            self._named = frozenset(() if is_copy else parameters)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Every parameter, as it was given."""
+        return {name: getattr(self, name) for name in DEFAULTS}
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Changes parameters for the next `fit`."""
+        for name, value in parameters.items():
+            if name not in DEFAULTS:
+                raise UsageError(f"There is no parameter '{name}'.{suggestion(name, DEFAULTS)}")
+            setattr(self, name, value)
+        self._named |= parameters.keys()
+        return self
+
+    def __repr__(self) -> str:
+        from reprlib import Repr
+
+        short = Repr()
+        short.maxstring = short.maxother = 80
+        given = ", ".join(f"{name}={short.repr(value)}" for name, value in self._given().items())
+        return f"{type(self).__name__}({given})"
+
+    def _given(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in self.get_params().items()
+            if name in self._named or not _is_default(name, value)
+        }
+
+    def __sklearn_clone__(self) -> Self:
+        from sklearn.base import clone
+
+        return type(self)(**{n: clone(value, safe=False) for n, value in self._given().items()})
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=False),
+            transformer_tags=TransformerTags(preserves_dtype=[]),
+            input_tags=InputTags(two_d_array=False, string=True, allow_nan=True),
+        )
+
+
+def _is_default(name: str, value: Any) -> bool:
+    return type(value) is type(DEFAULTS[name]) and bool(value == DEFAULTS[name])
