@@ -8,6 +8,7 @@ import pytest
 from bowcli.arrays.hash_tables import MISSING, KeyTable, StringTable
 from bowcli.arrays.numbers import number_strings
 from bowcli.arrays.ordering import distinct
+from bowcli.arrays.segments import sort_each
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 
@@ -69,3 +70,13 @@ def test_blocks_that_stream_refuse_a_second_pass():
     assert list(blocks.map(str)) == ["1", "2"]
     with pytest.raises(RuntimeError):
         list(blocks)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_sorting_within_segments_equals_one_sort(seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([0, 1, 50, 127, 128, 129, 700], 3 * seed)
+    keys = np.repeat(np.arange(len(sizes)) * 1000, sizes) + rng.integers(0, 1000, sizes.sum())
+    expected = np.sort(keys)
+    sort_each(keys, sizes)
+    assert np.array_equal(keys, expected)

@@ -15,7 +15,7 @@ from bowcli.api.estimator import Estimator, NotFittedError
 from bowcli.api.parameters import VECTORIZER_HELP, Path
 from bowcli.api.spelling import in_python_terms, python_errors
 from bowcli.arrays.segments import Array
-from bowcli.corpus.memory import Texts
+from bowcli.corpus.memory import Texts, without_surrogates
 from bowcli.counting.sequences import terms_in_order
 from bowcli.formats.csr import to_csr
 from bowcli.model import Vocabulary
@@ -85,7 +85,7 @@ class Vectorizer(Estimator):
                 analysis = self._transformer.vocabulary.analysis
             else:
                 analysis = self._resolve(texts)[1].analysis
-            return terms_in_order(texts.first, analysis)[0]
+            return terms_in_order(without_surrogates(texts.first), analysis)[0]
 
     def save(self, path: Path) -> None:
         """Writes what `load` and `--vocab` read: JSON or, for hashed columns, an `.npz` file."""

@@ -95,6 +95,25 @@ def regroup(pieces: Iterator[Array], sizes: Iterable[int]) -> Iterator[Array]:
         rest = joined[size:]
 
 
+def sort_each(keys: Array, sizes: Array) -> None:
+    """Sorts, in place, keys whose segments are in order among themselves.
+
+    NumPy sorts 256 values within the processor's registers, which can be ten times as fast as one
+    large sort. Two passes of such windows, half a window apart, finish every short segment.
+    """
+    window = 256
+    if len(keys) < 4 * window:
+        keys.sort()
+        return
+    for start in (0, window // 2):
+        stop = start + (len(keys) - start) // window * window
+        keys[start:stop].reshape(-1, window).sort()
+    keys[-window:].sort()
+    long = np.flatnonzero(sizes > window // 2)
+    for start, size in zip(offsets(sizes)[long].tolist(), sizes[long].tolist(), strict=True):
+        keys[start : start + size].sort()
+
+
 def stable_order(keys: Array) -> Array:
     """A stable argsort of non-negative integers, by the much faster plain sort where it fits."""
     bits = len(keys).bit_length()

@@ -27,7 +27,7 @@ class _Some(Struct):
     cargo: int
 
     def read(self, reading: Reading, batch: Batch) -> int:
-        batch.texts += self.texts
+        batch.texts += without_surrogates(self.texts)
         return self.size
 
 
@@ -48,7 +48,8 @@ class Texts:
 
     def few(self) -> list[str] | None:
         """All the texts, if there is little enough for fixed costs to matter most."""
-        return self.first if self.size is not None and self.size < FEW_BYTES else None
+        is_little = self.size is not None and self.size < FEW_BYTES
+        return without_surrogates(self.first) if is_little else None
 
     def pieces(self) -> Iterator[Piece]:
         # Threads share a list that is here already, so it need not be cut small to save memory.
@@ -106,9 +107,7 @@ def _as_list_or_iterator(texts: Any) -> list[Any] | Iterator[Any]:
 
 def _checked(items: list[Any], first: int) -> list[str]:
     if set(map(type, items)) - {str}:
-        items = [_as_text(item, number) for number, item in enumerate(items, first)]
-    if _has_surrogate(filterfalse(str.isascii, items)):  # each becomes U+FFFD, as in JSON
-        return [re.sub("[\ud800-\udfff]", "\ufffd", text) for text in items]
+        return [_as_text(item, number) for number, item in enumerate(items, first)]
     return items
 
 
@@ -122,10 +121,11 @@ def _as_text(item: Any, number: int) -> str:
     raise TypeError(f"Document {number:,} is of type {type(item).__name__}, not text.\n{cure}")
 
 
-def _has_surrogate(texts: Iterable[str]) -> bool:
+def without_surrogates(texts: list[str]) -> list[str]:
+    """Each lone one becomes U+FFFD, as it does in JSON."""
     try:
-        for text in texts:
+        for text in filterfalse(str.isascii, texts):
             text.encode("utf-32")  # the quickest check
     except UnicodeEncodeError:
-        return True
-    return False
+        return [re.sub("[\ud800-\udfff]", "\ufffd", text) for text in texts]
+    return texts

@@ -51,17 +51,17 @@ class Placement(Struct):
         rows = rows.where(self.columns[rows.columns] != MISSING)
         placed = self[rows.columns]
         amounts = rows.values if placed.signs is None else rows.values * placed.signs
-        sizes, columns, values = add_up([Stream(placed.columns, rows.sizes)], self.width, amounts)
+        sizes, columns, values = add_up(Stream(placed.columns, rows.sizes), self.width, amounts)
         return replace(rows, sizes=sizes, columns=columns, values=values)
 
     def count(self, streams: Sequence[Stream]) -> tuple[Array, Array, Array]:
         """Row sizes, columns and counts from streams of these terms."""
-        placed = [stream.through(self.columns) for stream in streams]
-        present = [stream.without(stream.ids == MISSING) for stream in placed]
+        placed = (stream.through(self.columns) for stream in streams)
+        present = Stream.interleave([stream.without(stream.ids == MISSING) for stream in placed])
         if self.signs is None:
             return add_up(present, self.width)
-        signs = np.concatenate([stream.through(self.signs).ids for stream in streams])
-        return add_up(present, self.width, signs)
+        signs = Stream.interleave([stream.through(self.signs) for stream in streams])
+        return add_up(present, self.width, signs.ids)
 
 
 class FixedColumns:
@@ -92,6 +92,8 @@ class FixedColumns:
     def place_few(self, terms: list[str]) -> Placement:
         if self._hashing:
             return _by_hash(_hashes(terms), self._hashing)
+        if not terms:
+            return Placement(np.zeros(0, np.int32), len(self._terms))
         if len(terms) > MOST_ONE_BY_ONE:
             return self.place(Strings.of(terms))
         columns = map(self.by_term.get, terms, repeat(MISSING))

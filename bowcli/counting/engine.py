@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bowcli.analysis.markup import without_markup
 from bowcli.analysis.rules import rule_for
-from bowcli.arrays.segments import narrowed, owners, stable_order
+from bowcli.arrays.segments import narrowed
 from bowcli.arrays.shelf import Shelf
 from bowcli.counting.character_scanner import CharacterScanner
 from bowcli.counting.columns import FixedColumns, Placement
@@ -93,9 +93,7 @@ class Engine(Struct):
             if self.columns and placement.signs is None:
                 tally.add(Event.UNKNOWN, lengths.sum() - counts.sum())
             return Rows(sizes, columns, counts, lengths, documents)
-        placed = [stream.through(placement.columns).ids for stream in grams]
-        order = stable_order(np.concatenate([owners(stream.sizes) for stream in grams]))
-        columns = np.concatenate(placed)[order]
+        columns = Stream.interleave([stream.through(placement.columns) for stream in grams]).ids
         return Rows(lengths, columns, np.ones(len(columns), np.uint8), lengths, documents)
 
 

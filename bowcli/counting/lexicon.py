@@ -5,7 +5,8 @@ that: it remembers each chunk's finished words between calls, and looks terms up
 word rule, the filters, the places of n-grams and the adding up are those of any other count.
 """
 
-from itertools import pairwise
+from collections import defaultdict
+from itertools import islice, pairwise
 from threading import Lock
 
 import numpy as np
@@ -51,19 +52,22 @@ class Lexicon:
         return Rows(*placement.count(grams), lengths, NAMELESS)
 
     def _forget(self) -> None:
-        self._known: dict[bytes, bytes] = {}  # each chunk's word ids, as int32
+        # Each chunk's word ids, as int32. Looking up a new chunk leaves a blank to be filled in.
+        self._known: defaultdict[bytes, bytes | bytearray] = defaultdict(bytearray)
+        self._learnt = 0
         self._words, self._placement = [""], self._columns.place_few([]).resized(1)  # by id
         self._chunk_bytes = 0
 
     def _stream(self, chunks: list[bytes], sizes: Array) -> Stream:
-        found = list(map(self._known.get, chunks))
-        if None in found:
-            places = [place for place, ids in enumerate(found) if ids is None]
-            self._learn(list({chunks[place] for place in places}))
-            for place in places:
-                found[place] = self._known[chunks[place]]
+        found = list(map(self._known.__getitem__, chunks))
+        if new := list(islice(reversed(self._known), len(self._known) - self._learnt)):
+            for chunk, ids in zip(new, self._learn(new), strict=True):
+                blank, self._known[chunk] = self._known[chunk], ids
+                if isinstance(blank, bytearray):  # unless an interrupted call got this far
+                    blank[:] = ids
+            self._learnt = len(self._known)
         spans = pairwise(offsets(sizes).tolist())
-        documents = [b"".join(found[start:stop]) for start, stop in spans]  # type: ignore[arg-type]
+        documents = [b"".join(found[start:stop]) for start, stop in spans]
         sizes = np.array([len(ids) // 4 for ids in documents])
         return Stream(np.frombuffer(b"".join(documents), np.int32), sizes)
 
@@ -87,7 +91,7 @@ class Lexicon:
             grams.append(Stream(ids, count_within(places, stream.sizes)))
         return grams, Placement.concatenate(placements)
 
-    def _learn(self, new: list[bytes]) -> None:
+    def _learn(self, new: list[bytes]) -> list[bytes]:
         chunks = Strings.split(b"\0".join([*new, b""]))
         words, sizes = chunks, np.ones(len(new), np.int64)
         if not self._rule.is_word(chunks).all():
@@ -98,8 +102,8 @@ class Lexicon:
         first = self._add_words(fates.units.tolist())
         packed = np.where(stream.ids == GAP, GAP, stream.ids + first).astype(np.int32).tobytes()
         spans = pairwise((4 * offsets(stream.sizes)).tolist())
-        self._known.update(zip(new, [packed[start:stop] for start, stop in spans], strict=True))
         self._chunk_bytes += len(chunks.buffer) + 8 * len(new)
+        return [packed[start:stop] for start, stop in spans]
 
     def _add_words(self, words: list[str]) -> int:
         """Gives the first one's id."""

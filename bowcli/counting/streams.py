@@ -1,12 +1,12 @@
 """Documents as one array of ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, Ids, Mask, count_within, look_up
+from bowcli.arrays.segments import Array, Ids, Mask, count_within, look_up, offsets, spread
 from bowcli.arrays.strings import Strings
 from bowcli.report import Tally
 
@@ -17,6 +17,19 @@ GAP = 0
 class Stream(Struct):
     ids: Ids
     sizes: Array  # ids in each document
+
+    @classmethod
+    def interleave(cls, streams: Sequence["Stream"]) -> "Stream":
+        """For each document, its ids in the first stream, then those in the second, and so on."""
+        if len(streams) == 1:
+            return streams[0]
+        sizes = sum((stream.sizes for stream in streams[1:]), streams[0].sizes)
+        bounds = offsets(sizes)
+        ids, starts = np.empty(bounds[-1], streams[0].ids.dtype), bounds[:-1]
+        for stream in streams:
+            ids[spread(starts, stream.sizes)] = stream.ids
+            starts = starts + stream.sizes
+        return cls(ids, sizes)
 
     def without(self, unwanted: Mask) -> "Stream":
         if not unwanted.any():
