@@ -71,7 +71,7 @@ def test_results_equal_the_commands(parameters, command):
     assert_same(vectorizer.fit_transform(TRAIN), trained.matrix)
     assert vectorizer.get_feature_names_out().tolist() == trained.terms
     assert_same(
-        Vectorizer(**parameters).fit(iter(TRAIN)).transform(TRAIN * 9)[:300], trained.matrix
+        Vectorizer(**parameters).fit(iter(TRAIN)).transform(iter(TRAIN * 9))[:300], trained.matrix
     )
     assert_same(Vectorizer.load("result.npz").transform(TRAIN), trained.matrix)
     vectorizer.save("saved.json")
@@ -123,7 +123,7 @@ def test_a_few_texts_get_the_numbers_of_many(seed, monkeypatch):
     )
     texts = random_texts(rng, 300)
     vectorizer = Vectorizer(ngrams=rng.choice([1, 2, (1, 2), (1, 3)]), **parameters)
-    expected = vectorizer.fit(texts[:200]).transform(texts * 20)[:300]
+    expected = vectorizer.fit(texts[:200]).transform(iter(texts * 20))[:300]
     pieces = [vectorizer.transform(texts[start : start + 5]) for start in range(0, 300, 5)]
     assert_same(sparse.vstack(pieces, "csr"), expected)
     assert_same(vectorizer.transform(texts[:250]), expected[:250])

@@ -4,6 +4,7 @@ Keys are compared in full, so nothing collides. Id 0 always stands for the empty
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -100,21 +101,41 @@ class KeyTable:
             ids, slots = ids[lost], self._next(slots[lost])
 
 
+class DictionaryTable:
+    """A Python step for each string, which suits long strings, and a few at a time."""
+
+    def __init__(self) -> None:
+        self.known = {b"": 0}
+        self.text_size = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.known)
+
+    def ids(self, strings: Strings, *, add: bool = True) -> Ids:
+        known, spelled = self.known, strings.tobytes()
+        if not add:
+            return np.array([known.get(string, MISSING) for string in spelled], np.int64)
+        before = len(known)
+        ids = np.array([known.setdefault(string, len(known)) for string in spelled], np.int64)
+        self.text_size += sum(map(len, islice(reversed(known), len(known) - before)))
+        return ids
+
+
 class StringTable:
-    """Strings of up to 32 bytes are their own keys; longer ones go to a dict."""
+    """Strings of up to 32 bytes are their own keys; longer ones go to a dictionary."""
 
     def __init__(self) -> None:
         self.size = 1
         self._tables = [KeyTable(words) for words in WIDTHS]
-        self._long = {b"": 0}
-        self._long_bytes = 0
+        self._long = DictionaryTable()
         # For each table, and then the dict: its own ids as this table's ids.
         self._numbers = [np.zeros(1, np.int32) for _ in range(len(WIDTHS) + 1)]
 
     @property
     def text_size(self) -> int:
         """About how many bytes the distinct strings have."""
-        return self._long_bytes + sum(table.keys.nbytes for table in self._tables)
+        return self._long.text_size + sum(table.keys.nbytes for table in self._tables)
 
     def ids(self, strings: Strings, *, add: bool = True) -> Ids:
         """Each string's id. An unseen string gets a new one or, without `add`, MISSING."""
@@ -129,21 +150,12 @@ class StringTable:
 
     def _ids(self, strings: Strings, level: int, add: bool) -> Ids:
         if level == len(WIDTHS):
-            return self._renumber(self._long_ids(strings, add), level, len(self._long), add)
+            return self._renumber(self._long.ids(strings, add=add), level, self._long.size, add)
         table, words = self._tables[level], WIDTHS[level]
         own = table.ids(strings.keys(words, longer=False), add=add)
         ids = self._renumber(own, level, table.size, add)
         if len(longer := np.flatnonzero(strings.lengths > 8 * words)):
             ids[longer] = self._ids(strings[longer], level + 1, add)
-        return ids
-
-    def _long_ids(self, strings: Strings, add: bool) -> Ids:
-        known, spelled = self._long, strings.tobytes()
-        if not add:
-            return np.array([known.get(string, MISSING) for string in spelled])
-        before = len(known)
-        ids = np.array([known.setdefault(string, len(known)) for string in spelled])
-        self._long_bytes += int(strings.lengths[ids >= before].sum())
         return ids
 
     def _renumber(self, own: Array, level: int, size: int, add: bool) -> Array:
@@ -158,7 +170,7 @@ class StringTable:
         for table, words in zip(self._tables, WIDTHS, strict=True):
             lengths = np.strings.str_len(table.keys.view(f"S{8 * words}")[:, 0])
             yield Strings(padded(table.keys), np.arange(table.size) * 8 * words, lengths)
-        yield Strings.split(b"\0".join([*self._long, b""]))
+        yield Strings.split(b"\0".join([*self._long.known, b""]))
 
 
 class StringIndex:

@@ -18,7 +18,6 @@ from bowcli.arrays.segments import (
     narrowed,
     offsets,
     reduce_each,
-    sizes_between,
     steps,
 )
 
@@ -72,17 +71,7 @@ class Strings(Struct, eq=False):
             packed = self.buffer[self.starts[0] : stops[-1] + 1].copy()  # they lie so already
             packed[stops - self.starts[0]] = ord(end)
             return packed
-        if len(end) == 1 and len(self) and self._are_in_order_and_close(stops):
-            spans = np.column_stack([self.starts, stops + 1]).ravel()
-            is_kept = np.tile([True, False], len(self))[:-1].repeat(sizes_between(spans))
-            packed: Array = self.buffer[spans[0] : spans[-1]][is_kept]
-            packed[(self.lengths + 1).cumsum() - 1] = ord(end)
-            return packed
         return join(self, end).buffer[:-PADDING]
-
-    def _are_in_order_and_close(self, stops: Array) -> bool:
-        is_close = stops[-1] - self.starts[0] < 2 * self.lengths.sum()
-        return bool(is_close and np.all(stops[:-1] < self.starts[1:]))
 
     def text(self) -> bytes:
         """All of a `join`'s strings, which lie in order with nothing between them."""

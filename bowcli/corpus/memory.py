@@ -46,10 +46,11 @@ class Texts:
         if self._rest is None:
             self.size = sum(map(len, self.first)) + BYTES_A_DOCUMENT * len(self.first)
 
-    def few(self) -> list[str] | None:
-        """All the texts, if there is little enough for fixed costs to matter most."""
-        is_little = self.size is not None and self.size < FEW_BYTES
-        return without_surrogates(self.first) if is_little else None
+    def few(self, most: int) -> list[str] | None:
+        """All the texts, if they are at hand and have fewer than `most` bytes."""
+        return (
+            without_surrogates(self.first) if self.size is not None and self.size < most else None
+        )
 
     def pieces(self) -> Iterator[Piece]:
         # Threads share a list that is here already, so it need not be cut small to save memory.

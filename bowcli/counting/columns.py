@@ -16,7 +16,7 @@ from bowcli.counting.cells import add_up
 from bowcli.counting.streams import Stream
 from bowcli.model import Hashing, Rows
 
-MOST_ONE_BY_ONE = 1000  # more terms are found faster as an array
+MOST_ONE_BY_ONE = 500  # more terms are found faster as an array
 
 
 class Placement(Struct):
@@ -30,21 +30,11 @@ class Placement(Struct):
         signs = None if self.signs is None else self.signs[terms]
         return Placement(self.columns[terms], self.width, signs)
 
-    def __setitem__(self, terms: slice, other: "Placement") -> None:
-        self.columns[terms] = other.columns
-        if self.signs is not None:
-            self.signs[terms] = other.signs
-
     @classmethod
     def concatenate(cls, pieces: Sequence["Placement"]) -> "Placement":
         signs = [piece.signs for piece in pieces if piece.signs is not None]
         columns = np.concatenate([piece.columns for piece in pieces])
         return cls(columns, pieces[0].width, np.concatenate(signs) if signs else None)
-
-    def resized(self, terms: int) -> "Placement":
-        """The added places hold nothing of meaning."""
-        signs = None if self.signs is None else np.resize(self.signs, terms)
-        return Placement(np.resize(self.columns, terms), self.width, signs)
 
     def move(self, rows: Rows) -> Rows:
         """Counts of these terms, as counts in their columns."""

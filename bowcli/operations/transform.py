@@ -6,6 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bowcli.arrays.hash_tables import DictionaryTable, StringTable
+from bowcli.arrays.segments import steps
 from bowcli.corpus.memory import Texts
 from bowcli.counting.lexicon import Lexicon
 from bowcli.formats.csr import to_csr
@@ -17,6 +19,11 @@ from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Run
 from bowcli.weighting import Weigher, binary
 
+# In bytes of text. Below these, a lexicon is quicker than a full count, and then a dictionary than
+# a hash table of arrays.
+MOST_WITH_WORDS, MOST_WITH_NGRAMS, TINY = 4 << 20, 1 << 17, 1 << 14
+TEXTS_A_BLOCK = 2000
+
 
 class Transformer:
     """Safe across threads. What it learns between calls is not pickled."""
@@ -27,20 +34,22 @@ class Transformer:
         self.vocabulary, self.kind, self.weighting, self.dtype = vocabulary, kind, weighting, dtype
         self.columns = Columns(vocabulary, "vocabulary", "the vocabulary")
         self.weigher = Weigher(weighting, vocabulary, dtype) if weighting else None
-        self._lexicon = None
-        if Lexicon.suits(vocabulary.analysis):
-            self._lexicon = Lexicon(vocabulary.analysis, self.columns.fixed)
+        self._for_tiny = Lexicon(vocabulary.analysis, self.columns.fixed, DictionaryTable)
+        self._for_small = Lexicon(vocabulary.analysis, self.columns.fixed, StringTable)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Transformer, (self.vocabulary, self.kind, self.weighting, self.dtype)
 
     def __call__(self, texts: Texts, run: Run) -> Any:
         """A CSR matrix."""
-        few = texts.few()
+        analysis = self.vocabulary.analysis
+        few = texts.few(MOST_WITH_WORDS if analysis.ngrams == (1, 1) else MOST_WITH_NGRAMS)
         if few == []:
             return self._to_csr([])
-        if few and self._lexicon:
-            return self._to_csr([self._finish(self._lexicon.count(few))])
+        if few and Lexicon.suits(analysis):
+            lexicon = self._for_tiny if (texts.size or 0) < TINY else self._for_small
+            blocks = (lexicon.count(few[some]) for some in steps(len(few), TEXTS_A_BLOCK))
+            return self._to_csr(map(self._finish, blocks))
         recipe = Recipe(self.vocabulary.analysis, columns=self.columns)
         with closing(Runtime(replace(run, scheduler=None) if few else run)) as runtime:
             return self._to_csr(count(texts, recipe, runtime, Report()).blocks.map(self._finish))
