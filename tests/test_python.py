@@ -363,3 +363,23 @@ def test_read_gives_the_commands_documents():
         list(bowcli.read(path))
     with pytest.warns(UserWarning, match="1 bad document skipped: bad.jsonl:2"):
         assert list(bowcli.read(path, on_error="skip")) == [bowcli.Document(f"{path}:1", "a", None)]
+
+
+def test_a_listed_vocabulary_can_be_saved_and_its_finished_terms_stay():
+    texts = ["we agreed on a surprise", "coffee because university"]
+    first = Vectorizer(stem="english", weight="count").fit(texts)
+    Vectorizer(stem="english", weight="count", vocab=first.vocabulary_).fit(texts).save("v.json")
+    loaded = Vectorizer.load("v.json")
+    Path("v.json").unlink()
+    assert_same(clone(loaded).fit_transform(texts), first.transform(texts))
+    with pytest.warns(UserWarning, match="in no document: cold pizza"):
+        Vectorizer(vocab=["cold pizza", "pizza"]).fit(["cold pizza"])
+
+
+def test_parameters_that_are_set_later():
+    vectorizer = Vectorizer(config=write("c.yaml", "lowercase: no"), features=16, weight="count")
+    assert vectorizer.set_params(**vectorizer.get_params()).tokens("A") == ["A"]
+    assert vectorizer.transform(["a"]).shape == (1, 16)
+    vectorizer.features, vectorizer.lowercase = 32, True
+    assert (vectorizer.transform(["a"]).shape, vectorizer.tokens("A")) == ((1, 32), ["a"])
+    assert Vectorizer(compat="sklearn", norm=None).fit_transform(["aa aa"]).data.tolist() == [2]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,12 @@ def settings_of(given: Mapping[str, Any]) -> Settings:
     """A `vocab` that is no path becomes `listed`, the content that a word list would have."""
     flags: dict[str, Any] = {}
     for name, value in given.items():
+        if name == "norm" and value is None:
+            value = "none"  # as in scikit-learn
         if value is None:
             continue
+        if isinstance(value, Iterator):
+            raise UsageError(f"{flag(name)}: a second fit would find it used up.\nGive a list.")
         if name == "tokenizer":
             flags[name] = _check_callable(value)
         elif name == "vocab" and not isinstance(value, str | os.PathLike):

@@ -1,14 +1,13 @@
 """`bowcli.read`."""
 
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from bowcli.api.parameters import READ_HELP, Path, ReadOptions
-from bowcli.api.spelling import in_python_terms, python_errors
+from bowcli.api.spelling import python_errors, warn_of
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.reading import batches
 from bowcli.errors import UsageError, suggestion
@@ -63,8 +62,7 @@ def _documents(paths: list[str], settings: Settings) -> Iterator[Document]:
             yield from map(Document, batch.ids, batch.texts, batch.labels)
         corpus.finish(report)
     report.note_events(report.tally)
-    for note in report.notes:
-        warnings.warn(in_python_terms(note), stacklevel=2)
+    warn_of(report)
 
 
 read.__doc__ = f"{read.__doc__}{READ_HELP}"

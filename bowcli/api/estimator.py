@@ -1,5 +1,6 @@
 """What scikit-learn asks of an estimator, without importing it."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Self
@@ -15,15 +16,24 @@ class NotFittedError(UsageError, AttributeError):
 
 
 class Estimator(VectorizerParameters):
-    _named: frozenset[str]  # these beat a configuration file even where they equal the default
+    _named: frozenset[str] = frozenset()  # these beat a configuration file, even at their defaults
 
     if not TYPE_CHECKING:  # editors are to see the inherited signature, as `wraps` shows it
 
         @wraps(VectorizerParameters.__init__)
         def __init__(self, **parameters: Any) -> None:
+            _check_names(parameters, TypeError)
             super().__init__(**parameters)
-            is_copy = parameters.keys() >= DEFAULTS.keys()  # made from another's `get_params`
-            self._named = frozenset(() if is_copy else parameters)
+            self._named = frozenset(() if _is_copy(parameters) else parameters)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            super().__setattr__(name, value)
+            if name in DEFAULTS:
+                self._named |= {name}
+                self._changed(name)
+
+    def _changed(self, name: str) -> None:
+        """Called when a parameter is set."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Every parameter, as it was given."""
@@ -31,11 +41,10 @@ class Estimator(VectorizerParameters):
 
     def set_params(self, **parameters: Any) -> Self:
         """Changes parameters for the next `fit`."""
+        _check_names(parameters, UsageError)
         for name, value in parameters.items():
-            if name not in DEFAULTS:
-                raise UsageError(f"There is no parameter '{name}'.{suggestion(name, DEFAULTS)}")
-            setattr(self, name, value)
-        self._named |= parameters.keys()
+            if not (_is_copy(parameters) and value is getattr(self, name)):
+                setattr(self, name, value)
         return self
 
     def __repr__(self) -> str:
@@ -67,6 +76,17 @@ class Estimator(VectorizerParameters):
             transformer_tags=TransformerTags(preserves_dtype=[]),
             input_tags=InputTags(two_d_array=False, string=True, allow_nan=True),
         )
+
+
+def _check_names(names: Iterable[str], error: type[Exception]) -> None:
+    for name in names:
+        if name not in DEFAULTS:
+            raise error(f"There is no parameter '{name}'.{suggestion(name, DEFAULTS)}")
+
+
+def _is_copy(parameters: dict[str, Any]) -> bool:
+    """Whether they come from `get_params`, which lists even those that nobody named."""
+    return parameters.keys() >= DEFAULTS.keys()
 
 
 def _is_default(name: str, value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from bowcli.api.spelling import warn_of
 from bowcli.corpus.memory import Texts
 from bowcli.errors import UsageError
 from bowcli.model import Matrix, Vocabulary
@@ -9,6 +10,7 @@ from bowcli.operations.columns import recipe_for, recipe_with
 from bowcli.operations.count import count
 from bowcli.operations.hashing import hashed_columns, hashed_norm
 from bowcli.operations.recipe import Recipe
+from bowcli.operations.statistics import ensure_list_statistics
 from bowcli.operations.transform import Transformer
 from bowcli.operations.weigh import scale, tfidf, tfidf_options
 from bowcli.report import Report
@@ -18,6 +20,7 @@ from bowcli.settings.commands import Hash, Tfidf
 from bowcli.settings.options import Settings
 from bowcli.settings.python import Vectorizing
 from bowcli.settings.shared import Output, Pruning
+from bowcli.weighting import factors
 
 
 def resolve_recipe(
@@ -54,6 +57,8 @@ def fit(
     """The texts' matrix, and what gives other texts the same columns and weights."""
     report = Report()
     counts = count(texts, recipe, runtime, report, keeps_rows=keeps_rows or bool(recipe.columns))
+    counts = ensure_list_statistics(counts, runtime, report)
+    warn_of(report)  # of listed terms that no document has
     dtype, is_binary = settings[Output].dtype, _is_binary(settings)
     if _is_tfidf(settings):
         counts = scale(counts, is_binary, "none", runtime, report)
@@ -88,6 +93,9 @@ def _check_combination(settings: Settings) -> None:
             raise UsageError(f"{unfit[0]} does not apply with --features.\nLeave one of them out.")
     elif "signed" in flags:
         raise UsageError("--signed belongs to hashing.\nAdd --features.")
+    scheme = settings[Tfidf].scheme
+    if scheme and _is_tfidf(settings) and _is_binary(settings) and factors(scheme)[0].needs_length:
+        raise UsageError(f"--scheme {scheme} needs counts.\nLeave out --binary.")
     for name in ("scheme", "k1", "b"):
         if name in flags and not _is_tfidf(settings):
             raise UsageError(f"--{name} belongs to --weight tfidf.\nLeave it out.")

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from scipy.sparse import csr_matrix
 
+from bowcli.errors import DataError
 from bowcli.formats.csr import to_csr
 from bowcli.formats.npz_reader import MatrixFile
+from bowcli.formats.signatures import HEAD, own_output
 from bowcli.model import Sparse
 
 
@@ -31,6 +33,9 @@ def load(path: str | os.PathLike[str]) -> LoadedMatrix:
     Raises OSError if the file cannot be read, and `bowcli.errors.DataError` if it is damaged, is
     not bowcli's, or comes from a newer bowcli.
     """
+    with open(path, "rb") as stream:
+        if own_output(stream.read(HEAD)) == "vocabulary":
+            raise DataError(f"{path}: a vocabulary, not a matrix.\nUse bowcli.Vectorizer.load.")
     with open(path, "rb") as stream, closing(MatrixFile(stream, os.fspath(path))) as file:
         rows, vocabulary = Sparse.of(file.matrix().blocks), file.vocabulary
     return LoadedMatrix(

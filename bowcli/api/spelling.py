@@ -1,10 +1,12 @@
 """Messages name options as flags. For Python, `--min-df 2` is respelled `min_df=2`."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bowcli.errors import BowcliError
+from bowcli.report import Report
 from bowcli.settings import values
 from bowcli.settings.commands import GROUPS, options_in
 from bowcli.settings.options import Option
@@ -16,6 +18,11 @@ MENTION = r"(?<![\w/'-])--([a-z][a-z\d]*(?:-[a-z]+)*)(?: ([\w%-]+(?:\.\d+)?))?"
 
 def in_python_terms(message: str) -> str:
     return re.sub(MENTION, _respell, message).replace("use bowcli hash", "set features")
+
+
+def warn_of(report: Report) -> None:
+    for note in report.notes:
+        warnings.warn(in_python_terms(note), stacklevel=2)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """`bowcli.Vectorizer`."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from contextlib import closing
 from typing import Any, Self
@@ -13,7 +12,7 @@ from bowcli.api import fitting, saving
 from bowcli.api.arguments import settings_of
 from bowcli.api.estimator import Estimator, NotFittedError
 from bowcli.api.parameters import VECTORIZER_HELP, Path
-from bowcli.api.spelling import in_python_terms, python_errors
+from bowcli.api.spelling import python_errors, warn_of
 from bowcli.arrays.segments import Array
 from bowcli.corpus.memory import Texts, without_surrogates
 from bowcli.counting.sequences import terms_in_order
@@ -37,11 +36,13 @@ class Vectorizer(Estimator):
     The texts can be any iterable of strings, or a pandas, Polars, Arrow or NumPy column. None and
     NaN are empty documents. It works in scikit-learn's pipelines, and from any thread.
 
-    The parameters are checked by `fit`, and are named as in a configuration file:
+    The parameters are checked by `fit`, and are named and spelled as in a configuration file,
+    so a share can be 0.05 or "5%":
     """
 
     _transformer: Transformer | None = None
     _run = Run()
+    _loaded: Vocabulary | None = None  # so that a later fit does not depend on the file
     _was_fitted = False  # as opposed to being ready without a fit
 
     def fit(self, X: Documents, y: Any = None) -> Self:
@@ -105,17 +106,24 @@ class Vectorizer(Estimator):
             implied, vocabulary = saving.implied_parameters(path), read_vocabulary(path)
             assert not isinstance(vocabulary, bytes)
             implied.setdefault("weight", "tfidf" if vocabulary.weighting else "count")
+            if "scheme" in parameters:
+                parameters.setdefault("weight", "tfidf")
             if parameters.get("weight", implied["weight"]) != implied["weight"]:
                 implied = {}
             vectorizer = cls(**{"vocab": path, **implied, **parameters})
-            vectorizer._fit(Texts([]), keeps_rows=False, loaded=vocabulary)
-        return vectorizer
+        vectorizer._loaded = vocabulary
+        return vectorizer.fit([])
 
-    def set_params(self, **parameters: Any) -> Self:
-        """Changes parameters for the next `fit`."""
+    def _changed(self, name: str) -> None:
         if not self._was_fitted:
             self._transformer = None
-        return super().set_params(**parameters)
+        if name == "vocab":
+            self._loaded = None
+
+    def __sklearn_clone__(self) -> Self:
+        copy = super().__sklearn_clone__()
+        copy._loaded = self._loaded
+        return copy
 
     def __sklearn_is_fitted__(self) -> bool:
         try:
@@ -124,16 +132,17 @@ class Vectorizer(Estimator):
             return False
         return True
 
-    def _resolve(self, texts: Texts, loaded: Vocabulary | None = None) -> tuple[Settings, Recipe]:
+    def _resolve(self, texts: Texts) -> tuple[Settings, Recipe]:
         settings, report = settings_of(self._given()), Report()
-        recipe = fitting.resolve_recipe(texts, settings, Budget(settings[Run]), report, loaded)
-        for note in report.notes:  # these say that a parameter does not do all that it seems to
-            warnings.warn(in_python_terms(note), stacklevel=4)
+        recipe = fitting.resolve_recipe(
+            texts, settings, Budget(settings[Run]), report, self._loaded
+        )
+        warn_of(report)
         return settings, recipe
 
-    def _fit(self, texts: Texts, *, keeps_rows: bool, loaded: Vocabulary | None = None) -> Any:
+    def _fit(self, texts: Texts, *, keeps_rows: bool) -> Any:
         with python_errors():
-            settings, recipe = self._resolve(texts, loaded)
+            settings, recipe = self._resolve(texts)
             with closing(Runtime(settings[Run])) as runtime:
                 matrix, made = fitting.fit(texts, recipe, settings, runtime, keeps_rows=keeps_rows)
                 rows = (

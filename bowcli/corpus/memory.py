@@ -66,7 +66,9 @@ class Texts:
 
     def finish(self, report: Report) -> None:
         if not report.tally[Event.DOCUMENT]:
-            raise DataError("There are no documents.\nA generator can be read only once.")
+            raise DataError(
+                "There are no documents.\nIf they come from a generator, it is used up."
+            )
 
     def _take(self, size: int) -> list[Any]:
         taken = []
@@ -118,7 +120,9 @@ def _as_text(item: Any, number: int) -> str:
     is_nan = isinstance(item, float | np.floating) and np.isnan(item)
     if item is None or is_nan or type(item).__name__ == "NAType":  # the last is pandas's
         return ""
-    cure = "Give each document's `text`." if hasattr(item, "text") else "Convert it to a string."
+    cure = "Decode it." if isinstance(item, bytes) else "Convert it to a string."
+    if isinstance(item, os.PathLike) or hasattr(item, "text"):
+        cure = "Give the `text` of each document that bowcli.read yields."
     raise TypeError(f"Document {number:,} is of type {type(item).__name__}, not text.\n{cure}")
 
 

@@ -1,6 +1,7 @@
 """Resolves the options that choose columns, and opens the vocabulary, matrix or list of `vocab`."""
 
 import os
+import re
 from contextlib import closing
 from io import BytesIO
 
@@ -98,7 +99,8 @@ def _from_list(data: bytes, path: str, analysis: Analysis, report: Report) -> Vo
             cure = "Remove one: a term has one column."
             raise DataError(f"{text(path)}: '{first[term]}' and '{entry}' are one term.\n{cure}")
         first[term] = entry
-    if own_columns(data[:100])[:1] != ("term",):  # a table of bowcli's holds finished terms
+    # A table of bowcli's holds finished terms, and so does an object that gives their columns.
+    if own_columns(data[:100])[:1] != ("term",) and not re.match(rb'\s*\{\s*"', data):
         terms = list(dict.fromkeys(_analyse_entries(entries, terms, analysis)))
     if merged := len(entries) - len(terms):
         report.notes.append(
