@@ -12,7 +12,9 @@ import re
 import shutil
 import subprocess
 import tempfile
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from email.message import EmailMessage
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -177,7 +179,97 @@ def write_folder(path: Path, records: Iterable[Record]) -> None:
         file.write_text(str(record["text"]), "utf-8")
 
 
+def grouped(records: Iterable[Record], size: int, files: int) -> Iterator[list[str]]:
+    texts = (
+        str(record["text"]).encode("latin-1", "replace").decode("latin-1") for record in records
+    )
+    return (list(islice(texts, size)) for _ in range(files))
+
+
+def write_documents(path: Path, records: Iterable[Record]) -> None:
+    """A folder whose name ends in its files' format. Each has some records as paragraphs."""
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir()
+    make, size, files = DOCUMENTS[path.suffix[1:]]
+    for number, texts in enumerate(grouped(records, size, files)):
+        make(path / f"{number}{path.suffix}", texts)
+
+
+def make_pdf(path: Path, texts: list[str]) -> None:
+    from fpdf import FPDF
+
+    document = FPDF()
+    document.add_page()
+    document.set_font("times", size=10)
+    for line in textwrap.wrap(" ".join(texts), 110):
+        document.cell(0, 5, line, new_x="LMARGIN", new_y="NEXT")
+    document.output(str(path))
+
+
+def make_docx(path: Path, texts: list[str]) -> None:
+    import docx
+
+    document = docx.Document()
+    for text in texts:
+        document.add_paragraph(text)
+    document.save(path)
+
+
+def make_mail(path: Path, texts: list[str]) -> None:
+    message = EmailMessage()
+    message["From"], message["Subject"] = "ada@example.org", texts[0][:60]
+    message.set_content("\n\n".join(texts))
+    path.write_bytes(bytes(message))
+
+
+def make_subtitles(path: Path, texts: list[str]) -> None:
+    lines = enumerate(textwrap.wrap(" ".join(texts), 60), 1)
+    path.write_text(
+        "".join(f"{n}\n00:00:01,000 --> 00:00:02,000\n{t}\n\n" for n, t in lines), "utf-8"
+    )
+
+
+def write_mbox(path: Path, records: Iterable[Record]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for texts in grouped(records, 6, 20_000):
+            file.write(f"From ada Mon Jan  1 00:00:00 2001\nSubject: {texts[0][:60]}\n\n")
+            file.write("\n".join(f" {text}" for text in texts) + "\n\n")
+
+
+def write_xlsx(path: Path, records: Iterable[Record]) -> None:
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in chain([["id", "text"]], ([r["id"], r["text"]] for r in records)):
+        sheet.append(row)
+    book.save(path)
+
+
+def write_fasttext(path: Path, records: Iterable[Record]) -> None:
+    lines = (f"__label__{place % 7} {record['text']}\n" for place, record in enumerate(records))
+    path.write_text("".join(lines), "utf-8")
+
+
+def copy_pages(path: Path, pages: Iterable[Path]) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir()
+    for number, page in enumerate(pages):
+        shutil.copy(page, path / f"{number}.html")
+
+
+DOCUMENTS = {
+    "pdf": (make_pdf, 100, 500),
+    "docx": (make_docx, 100, 500),
+    "eml": (make_mail, 6, 10_000),
+    "srt": (make_subtitles, 150, 500),
+}
 WRITERS = {
+    **dict.fromkeys(DOCUMENTS, write_documents),
+    "mbox": write_mbox,
+    "xlsx": write_xlsx,
+    "fasttext": write_fasttext,
+    "html": copy_pages,
     "jsonl": write_jsonl,
     "jsonl.gz": write_jsonl,
     "csv": write_csv,
@@ -199,6 +291,7 @@ SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
         "manpages-ja manpages-ja-dev manpages-zh fortunes-zh "
         "libreoffice-help-ja libreoffice-help-zh-cn",
     ),
+    "pages": lambda c: sorted(c.share("debian-handbook").glob("doc/*/html/*/*.html")),
     "ids": random_ids,
     "tweets": tweets,
     "wide": wide,

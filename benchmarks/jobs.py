@@ -81,6 +81,11 @@ COUNTING = [
         peers("polars", ENGLISH),
         runs=3,
     ),
+    counts("reader: HTML", "{pages.html}", "sklearn", runs=3),
+    *(
+        counts(f"reader: {format}", f"{{wordnet.{format}}}", "sklearn", runs=3)
+        for format in ("pdf", "docx", "eml", "mbox", "srt", "xlsx", "fasttext")
+    ),
     counts("size: 5 MB", "{5mb.jsonl}"),
     counts("size: 1 GB", "{1gb.jsonl}", runs=1),
     *(

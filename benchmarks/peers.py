@@ -25,6 +25,12 @@ NGRAMS = {"bigrams": (1, 2), "chars": (3, 3)}
 
 
 def texts(corpus):
+    if corpus.suffix not in ("", ".jsonl", ".gz"):
+        from loops import READERS
+
+        for path in sorted(corpus.iterdir()) if corpus.is_dir() else [corpus]:
+            yield from READERS[corpus.suffix](path)
+        return
     if corpus.is_dir():
         files = sorted(path for path in corpus.rglob("*") if path.is_file())
         yield from (path.read_text("utf-8") for path in files)

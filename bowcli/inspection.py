@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from bowcli.arrays.segments import Array, largest, largest_in_each, offsets, owners, steps
+from bowcli.arrays.segments import Array, largest, largest_in_each, owners, steps
 from bowcli.arrays.strings import STEP
-from bowcli.model import Cells, Picked, Rows, Sparse, Table, Vocabulary
+from bowcli.model import Cells, Label, Picked, Rows, Sparse, Table, Vocabulary, each_label
 
 SCREEN_ROWS, SCREEN_COLUMNS = 20, 30  # of a matrix or a vocabulary
 TABLE_ROWS = 100  # of any other table on a screen
@@ -76,22 +76,24 @@ def keywords(rows: Rows, vocabulary: Vocabulary, number: int) -> Sequence[Cells]
     return documents, vocabulary.names(rows.columns[best]), rows.values[best]
 
 
+def rows_by_label(labels: Sequence[Label]) -> dict[str, Array]:
+    """In the labels' order. A document with several labels is under each."""
+    members: dict[str, list[int]] = {}
+    for row, label in enumerate(labels):
+        for name in each_label(label):
+            members.setdefault(name, []).append(row)
+    return {name: np.array(members[name]) for name in sorted(members)}
+
+
 def label_keywords(rows: Sparse, vocabulary: Vocabulary, number: int) -> Iterator[Sequence[Cells]]:
     """A term's score is its mean weight in a label's documents, less its mean in all others."""
-    names = sorted(set(filter(None, rows.labels)))
-    numbers = {name: place for place, name in enumerate(names)}
-    classes = np.array([numbers.get(label or "", -1) for label in rows.labels])
-    totals = np.bincount(rows.columns, rows.values, vocabulary.width)
-    by_value = np.repeat(classes, rows.sizes)
-    order = np.argsort(by_value, kind="stable")
-    bounds = offsets(np.bincount(by_value + 1, minlength=len(names) + 1))[1:]
-    members = np.bincount(classes + 1)[1:]
-    for place, name in enumerate(names):
-        own = order[bounds[place] : bounds[place + 1]]
-        columns, inverse = np.unique(rows.columns[own], return_inverse=True)
-        sums = np.bincount(inverse, rows.values[own], len(columns))
-        others = max(len(classes) - members[place], 1)
-        scores = (sums / members[place] - (totals[columns] - sums) / others).astype(np.float32)
+    totals, whole = np.bincount(rows.columns, rows.values, vocabulary.width), rows.as_rows()
+    for name, members in rows_by_label(rows.labels).items():
+        own = whole.take(members)
+        columns, inverse = np.unique(own.columns, return_inverse=True)
+        sums = np.bincount(inverse, own.values, len(columns))
+        others = max(len(rows.sizes) - len(members), 1)
+        scores = (sums / len(members) - (totals[columns] - sums) / others).astype(np.float32)
         best = largest(scores, number)
         best = best[scores[best] > 0]
         yield [name] * len(best), vocabulary.names(columns[best]), scores[best]

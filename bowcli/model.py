@@ -23,12 +23,29 @@ ColumnsFrom = Literal["corpus", "vocabulary", "list"]
 """Where a matrix's columns came from. With "vocabulary", its statistics are another corpus's."""
 
 
+Label = str | tuple[str, ...] | None
+"""A document's label, its several labels, or none."""
+
+
+def each_label(label: Label) -> tuple[str, ...]:
+    return (label,) if isinstance(label, str) else label or ()
+
+
+def has_labels(labels: Sequence[Label]) -> bool:
+    return labels.count(None) < len(labels)
+
+
+def label_text(label: Label) -> str:
+    """As one cell of a table: several labels are a JSON list, which reads back as such."""
+    return msgspec.json.encode(label).decode() if isinstance(label, tuple) else label or ""
+
+
 class Batch(Struct):
     """Documents as read. `records` holds them as they were written, if that was asked for."""
 
     texts: list[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
-    labels: list[str | None] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
     records: list[bytes] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     digests: bytes = b""  # if they were asked for, sixteen bytes a text; zeros for a blank one
@@ -53,7 +70,7 @@ class Documents(Struct):
     def of(cls, batch: Batch) -> "Documents":
         return cls(
             msgspec.json.encode(batch.ids),
-            msgspec.json.encode(batch.labels) if any(batch.labels) else b"",
+            msgspec.json.encode(batch.labels) if has_labels(batch.labels) else b"",
             msgspec.msgpack.encode(batch.records) if batch.records else b"",
             batch.digests,
         )
@@ -61,10 +78,10 @@ class Documents(Struct):
     def ids(self) -> list[str]:
         return msgspec.json.decode(self.ids_json, type=list[str])
 
-    def labels(self) -> list[str | None]:
+    def labels(self) -> list[Label]:
         if not self.labels_json:
             return [None] * len(self.ids())
-        return msgspec.json.decode(self.labels_json, type=list[str | None])
+        return msgspec.json.decode(self.labels_json, type=list[Label])
 
     def records(self) -> list[bytes]:
         return msgspec.msgpack.decode(self.records_msgpack or b"\x90", type=list[bytes])
@@ -211,7 +228,7 @@ class Sparse(Struct):
     values: Array
     lengths: Array
     ids: list[str]
-    labels: list[str | None]
+    labels: list[Label]
     records: list[bytes]
     digests: bytes
 

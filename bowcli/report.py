@@ -18,7 +18,13 @@ class Event(StrEnum):
 
     DOCUMENT = "document|s"
     EMPTY = "document|s without a term"
-    TEXT_FILE = "file|s as text"
+    NO_TEXT = "scan|s or other file|s with no text"
+    NO_LABEL = "document|s that got no label"
+    OTHER_SHEETS = "workbook|s with further sheets, which --sheet reads"
+    COLUMNS_AS_ROWS = (
+        "JSON file|s of lists read as rows; for one document each, --input-format jsonl"
+    )
+    LIST_UNREAD = "JSON file|s read as one document; for the rows of a list, add --records"
     TITLE = "line|s above a header passed over"
     BLANK_ROW = "blank row|s passed over"
     DOUBTFUL = "quoted cell|s read as spanning two lines that each look like a row"
@@ -40,6 +46,7 @@ class Event(StrEnum):
 
     HIDDEN = "hidden file|s"
     BINARY = "binary file|s"
+    CARD = "marker|s or card|s of a dataset"
     OWN = "file|s of bowcli's own"
     EXCLUDED = "excluded file|s"
     SPECIAL = "special file|s or broken link|s"
@@ -52,6 +59,12 @@ PRUNED_TERMS = (Event.RARE, Event.COMMON, Event.SURPLUS)
 LOST = (Event.SKIPPED, Event.BINARY, Event.SPECIAL)  # even a quiet run tells of these
 NAMED = (  # the summary gives examples of these
     Event.TITLE,
+    Event.NO_TEXT,
+    Event.NO_LABEL,
+    Event.OTHER_SHEETS,
+    Event.COLUMNS_AS_ROWS,
+    Event.LIST_UNREAD,
+    Event.CARD,
     Event.BLANK_ROW,
     Event.DOUBTFUL,
     Event.SKIPPED,
@@ -64,6 +77,7 @@ NAMED = (  # the summary gives examples of these
 PASSED_OVER = (
     Event.HIDDEN,
     Event.BINARY,
+    Event.CARD,
     Event.OWN,
     Event.EXCLUDED,
     Event.SPECIAL,
@@ -93,6 +107,8 @@ class Tally:
         self.counts: Counter[Event] = Counter()
         self.examples: dict[Event, list[str]] = {}
         self.fields: set[str] = set()  # the wanted ones that some record has
+        self.hints: set[str] = set()  # what suggests another way to read the input
+        self.formats: Counter[str] = Counter()  # of the files
 
     def __getitem__(self, event: Event) -> int:
         return self.counts[event]
@@ -105,6 +121,8 @@ class Tally:
 
     def absorb(self, other: "Tally") -> None:
         self.fields |= other.fields
+        self.hints |= other.hints
+        self.formats.update(other.formats)
         for event, number in other.counts.items():
             self.add(event, number, *other.examples.get(event, ()))
 

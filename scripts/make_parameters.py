@@ -34,6 +34,7 @@ WIDER_TYPES = {
     "config": "Path | None",
     "memory": "int | str | None",
     "max_document_size": "int | str",
+    "labels": "Path | None",
     "files_from": "Path | Iterable[Path]",
 }
 TOKENIZER = "A function from folded text to its words, in place of the word rule."

@@ -180,7 +180,7 @@ def test_a_folder_is_walked_in_order_and_what_is_no_document_is_passed_over():
     write(os.fsdecode(b"c/b/caf\xe9.txt"), "wide".encode("utf-16"))
     write("c/b/z.txt.gz", gzip.compress(b"packed"))
     write("c/b/image.png", b"\x89PNG\r\n\x1a\n\0\0\0")
-    write("c/b/paper.pdf", b"%PDF-1.7\n")
+    write("c/b/paper.rtf", b"{\\rtf1\n")
     os.symlink("..", "c/b/loop")
     os.symlink("nowhere", "c/b/broken")
     os.mkfifo("c/b/pipe")
@@ -227,7 +227,7 @@ def test_process_substitution_and_an_ascii_locale():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", b"fine\ncaf\xe9", "a.txt:2: a byte is not valid utf-8.\nName its --encoding"),
+        ("a.txt", b"fine\ncaf\xe9", "a.txt:2: a byte is not valid utf-8.\nIf the whole file"),
         (
             "a.jsonl",
             b'{"text":"a"}\n{"text":"a","unused":"\xe9"}',
@@ -257,8 +257,8 @@ def test_process_substitution_and_an_ascii_locale():
             (f"a.jsonl{e}", PACKERS[e](b'{"text":"a"}\n' * 99)[:-9], "truncated")
             for e in (".gz", ".bz2", ".xz")
         ),
-        ("a.pdf", b"%PDF-1.4\n", "this is a PDF file"),
-        ("a.docx", b"PK\x03\x04\x14\0", "a Word file"),
+        ("a.doc", b"{\\rtf1 %PDF-1.4\n", "this is an RTF file"),
+        ("a.pptx", b"PK\x03\x04\x14\0", "an Office file"),
         ("a.jsonl", "\n\n", "a.jsonl: no documents"),
         ("a.jsonl", '{"id":"a","label":null,"terms":{"b":1}}\n', "-o -"),
     ],

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from bowcli.api.loading import public_label
 from bowcli.api.parameters import READ_HELP, Path, ReadOptions
 from bowcli.api.spelling import python_errors, warn_of
 from bowcli.corpus.fields import NamedFields
@@ -26,8 +27,8 @@ class Document:
     """Its id field or, without one, its path and line."""
     text: str
     """Its text, as the word rule gets it."""
-    label: str | None
-    """Its label, if it has one."""
+    label: str | list[str] | None
+    """Its label or its list of labels, if it has any."""
 
 
 def read(*paths: Path, **options: Unpack[ReadOptions]) -> Iterator[Document]:
@@ -44,7 +45,8 @@ def read(*paths: Path, **options: Unpack[ReadOptions]) -> Iterator[Document]:
         checked = Input(**given)
         if not paths and not checked.files_from:
             raise UsageError("Name a file or a folder to read.")
-    settings = Settings({name: getattr(checked, name) for name in given}, {})
+        settings = Settings({name: getattr(checked, name) for name in given}, {})
+        inputs.keep_one_labelling(settings)
     return _documents([os.fspath(path) for path in paths], settings)
 
 
@@ -53,13 +55,14 @@ def _documents(paths: list[str], settings: Settings) -> Iterator[Document]:
     with python_errors(), closing(Runtime(Run())) as runtime:
         paths = inputs.with_listed_paths(paths, options, report)
         name, walk = inputs.name_of(paths), inputs.find_files(paths, options, report)
-        opened = inputs.open_files(name, walk, options, NamedFields(settings), runtime)
+        labeller = inputs.labeller_for(settings, runtime, report)
+        opened = inputs.open_files(name, walk, options, NamedFields(settings), runtime, labeller)
         corpus = inputs.require_text(inputs.require_documents(opened, name))
         corpus.reading.affordable = runtime.budget.free
         for batch in batches(corpus.pieces(), corpus.reading):
             report.tally.absorb(batch.tally)
             report.tally.add(Event.DOCUMENT, len(batch.texts))
-            yield from map(Document, batch.ids, batch.texts, batch.labels)
+            yield from map(Document, batch.ids, batch.texts, map(public_label, batch.labels))
         corpus.finish(report)
     report.note_events(report.tally)
     warn_of(report)

@@ -10,7 +10,7 @@ from bowcli.errors import DataError
 from bowcli.formats.csr import to_csr
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.formats.signatures import HEAD, own_output
-from bowcli.model import Sparse
+from bowcli.model import Label, Sparse, has_labels
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,12 @@ class LoadedMatrix:
     """Each column's term, or for similarity scores its document's id. None if hashed."""
     ids: list[str]
     """Each row's id."""
-    labels: list[str | None] | None
-    """Each row's label. None if no document had one."""
+    labels: list[str | list[str] | None] | None
+    """Each row's label, or its list of labels. None if no document had one."""
+
+
+def public_label(label: Label) -> str | list[str] | None:
+    return list(label) if isinstance(label, tuple) else label
 
 
 def load(path: str | os.PathLike[str]) -> LoadedMatrix:
@@ -42,5 +46,5 @@ def load(path: str | os.PathLike[str]) -> LoadedMatrix:
         matrix=to_csr([rows.as_rows()], vocabulary.width, file.dtype),
         terms=None if vocabulary.hashing else vocabulary.terms.tolist(),
         ids=rows.ids,
-        labels=rows.labels if any(rows.labels) else None,
+        labels=list(map(public_label, rows.labels)) if has_labels(rows.labels) else None,
     )

@@ -85,8 +85,8 @@ class VectorizerParameters:
 
 class ReadOptions(TypedDict, total=False):
     input_format: str | None
-    """Read every input as one of text, lines, jsonl, json, csv, tsv, parquet. Default: by
-    extension."""
+    """Read every input as one of text, lines, jsonl, json, csv, tsv, parquet, spreadsheet,
+    fasttext, pdf, docx, html, eml, mbox, subtitles. Default: by extension."""
     text_field: str | Iterable[str]
     """Field or column with the text; a.b reaches inside."""
     id_field: str
@@ -94,9 +94,19 @@ class ReadOptions(TypedDict, total=False):
     label_field: str
     """Field with its label."""
     label_from: str | None
-    """Label by the first folder below the input, or by file name."""
+    """Label by the first folder below the input, by file name, or by the input itself."""
+    label_pattern: str | None
+    """Label by this pattern's group, or match, in the id."""
+    labels: Path | None
+    """Label by this table of id and label."""
+    columns: str | Iterable[str]
+    """Name the columns of a table that has no header."""
+    records: str | None
+    """The list in a JSON object that holds the records."""
+    sheet: str | None
+    """A workbook's sheet, by name or number. Default: the first."""
     split: str | None
-    """What makes one document of a text file. Default: file; line for a pipe."""
+    """What makes one document of a text file, page or PDF. Default: file; line for a pipe."""
     include: str | Iterable[str]
     """In folders, read only these (gitignore style)."""
     exclude: str | Iterable[str]
@@ -152,13 +162,18 @@ VECTORIZER_HELP = """
     tokenizer: A function from folded text to its words, in place of the word rule.
 """
 READ_HELP = """
-    input_format: Read every input as one of text, lines, jsonl, json, csv, tsv, parquet.
-        Default: by extension.
+    input_format: Read every input as one of text, lines, jsonl, json, csv, tsv, parquet,
+        spreadsheet, fasttext, pdf, docx, html, eml, mbox, subtitles. Default: by extension.
     text_field: Field or column with the text; a.b reaches inside.
     id_field: Field with the document's id.
     label_field: Field with its label.
-    label_from: Label by the first folder below the input, or by file name.
-    split: What makes one document of a text file. Default: file; line for a pipe.
+    label_from: Label by the first folder below the input, by file name, or by the input itself.
+    label_pattern: Label by this pattern's group, or match, in the id.
+    labels: Label by this table of id and label.
+    columns: Name the columns of a table that has no header.
+    records: The list in a JSON object that holds the records.
+    sheet: A workbook's sheet, by name or number. Default: the first.
+    split: What makes one document of a text file, page or PDF. Default: file; line for a pipe.
     include: In folders, read only these (gitignore style).
     exclude: In folders, pass over these.
     files_from: Take more inputs from this list, one a line, or -.

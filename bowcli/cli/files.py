@@ -16,7 +16,7 @@ from bowcli.report import Report
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input, Output, Run
 
-FILE_OPTIONS = ("config", "vocab", "files_from", "stop_words", "phrases")
+FILE_OPTIONS = ("config", "vocab", "files_from", "labels", "stop_words", "phrases")
 
 
 class Files:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.inspection import grid_table
-from bowcli.model import Matrix, Rows, Table, Vocabulary
+from bowcli.model import Label, Matrix, Rows, Table, Vocabulary, each_label
 from bowcli.operations.analysis import describe_analysis
 from bowcli.operations.recipe import Source
 from bowcli.weighting import formula
@@ -27,7 +27,7 @@ def vocabulary_overview(vocabulary: Vocabulary) -> Table:
 
 def matrix_overview(matrix: Matrix, source: Source) -> list[Table]:
     """The table for files and pipes, and then those for the screen."""
-    vocabulary, labels = matrix.vocabulary, Counter[str | None]()
+    vocabulary, labels = matrix.vocabulary, Counter[Label]()
     totals = Counter[str]()
 
     def tallied() -> Iterator[Rows]:
@@ -55,9 +55,12 @@ def matrix_overview(matrix: Matrix, source: Source) -> list[Table]:
         measures["weighting"] = formula(matrix.weighting)
     if matrix.search:
         measures["score"] = f"{matrix.search.metric} over {matrix.search.weight}"
-    if named := sorted(filter(None, labels)):
-        measures["labels"] = len(named)
-        measures |= {f"label:{label}": labels[label] for label in named[:MOST_LABELS]}
+    sizes = Counter[str]()
+    for label, number in labels.items():
+        sizes.update(dict.fromkeys(each_label(label), number))
+    if sizes:
+        measures["labels"] = len(sizes)
+        measures |= {f"label:{name}": sizes[name] for name in sorted(sizes)[:MOST_LABELS]}
     overview = Table.of_measures(measures)
     return [overview, overview, corner]
 

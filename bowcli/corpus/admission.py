@@ -27,10 +27,17 @@ def is_admitted(origin: Origin, head: bytes, text: bytes, reading: Reading, batc
     if (kind := binary_kind(text, origin.name)) is None:
         return True
     if is_unmarked_wide_text(text):
-        cause = f"not {reading.input.encoding}; it looks like UTF-16 without a byte-order mark"
-        reading.reject(batch, origin.name, cause, "Give --encoding utf-16-le or utf-16-be")
+        cause = (
+            f"not {reading.input.encoding}; it looks like UTF-16 or 32 without a byte-order mark"
+        )
+        reading.reject(batch, origin.name, cause, reading.cure_for_encoding(_wide_encoding(text)))
     elif origin.is_named:
-        reading.reject(batch, origin.name, f"this is {kind}, not text", "Convert it to text first")
+        cure = "Convert it to text, name its --input-format"
+        reading.reject(batch, origin.name, f"this is {kind}, not text", cure)
     else:
         batch.tally.add(Event.BINARY, 1, origin.name)
     return False
+
+
+def _wide_encoding(head: bytes) -> str:
+    return f"utf-{32 if head[:4].count(0) == 3 else 16}-{'le' if head[0] else 'be'}"

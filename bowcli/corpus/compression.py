@@ -1,17 +1,23 @@
 """Unpacks gzip, bzip2, xz and zstd. Every byte of the input is either read or an error."""
 
+import re
 from collections.abc import Callable
 from io import BufferedReader, RawIOBase
 from typing import IO, Any
 
-SIGNATURES = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zX": "xz", b"\x28\xb5\x2f\xfd": "zst"}
+SIGNATURES = {
+    "gz": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",  # a block, or the end of an empty stream
+    "xz": rb"\xfd7zX",
+    "zst": rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18",  # pzstd starts with a frame to be skipped
+}
 READ_BYTES = 1 << 16
 
 
 def decompress(file: BufferedReader) -> IO[bytes]:
     """The file's content, which is the file itself unless its first bytes show compression."""
-    head = file.peek(4)
-    format = next((name for start, name in SIGNATURES.items() if head.startswith(start)), None)
+    head = file.peek(10)
+    format = next((name for name, start in SIGNATURES.items() if re.match(start, head)), None)
     # Each import would add up to a tenth to a small run.
     if format == "bz2":
         from bz2 import BZ2Decompressor
@@ -25,7 +31,7 @@ def decompress(file: BufferedReader) -> IO[bytes]:
         return file
     from xopen import xopen
 
-    return xopen(file, "rb", threads=0)
+    return xopen(file, "rb", threads=0, format=format)
 
 
 class _JoinedStreams(RawIOBase):

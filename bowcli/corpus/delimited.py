@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterator
 from importlib.util import find_spec, module_from_spec
 from io import StringIO
+from itertools import islice
 from typing import Any
 
 from bowcli.corpus.blocks import blocks
 from bowcli.corpus.gathering import Gatherer
+from bowcli.corpus.headers import SAMPLE_ROWS, TITLE_ROWS, Header, Row, is_data, missing_header
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Parsed, Piece, Reading
-from bowcli.corpus.records import Record, find_columns, missing_text
-from bowcli.report import Event, Tally, plural
+from bowcli.report import Event, plural
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
-TITLE_ROWS = 100
 HEADER_LINES = 100  # over which a header's quoted cells may run
-MISSING_VALUES = ("NaN", "null")  # but not "nan" or "NA", which name a language and a country
-WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
+QUOTED_NAMES = r'"[^"\n]*"(.?"[^"\n]*")*\n'  # as R writes a header
 
 
 def _own_csv_module() -> Any:
@@ -36,17 +35,20 @@ csv = _own_csv_module()
 def delimited(opened: OpenInput, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
     gatherer = Gatherer(opened.origin, reading, opened.line_ends)
     text = _Text(opened, gatherer)
-    if table := _find_header(text, gatherer, is_tsv):
-        opened.header = table.header
-        for cells, line, raw in text.rows(table.separator, is_tsv):
+    if found := (_given_header if reading.input.columns else _find_header)(text, gatherer, is_tsv):
+        header, separator, opened.header = found
+        width = len(header.names)
+        for cells, line, raw in text.rows(separator, width, is_tsv):
             if (written := gatherer.checked(raw, line)) is None:
                 continue
             if written != raw:
                 cells = [
                     c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells
                 ]
-            record = table.record(cells, written, line)
-            if record is not None and gatherer.add(record, line, raw):
+            if not (cells and cells[0].strip()) and not written.replace(separator, "").strip():
+                if width == 1 or separator in written:
+                    header.note_blank(line)
+            elif (record := header.record(cells, line)) and gatherer.add(record, line, raw):
                 yield from gatherer.flush()
     yield from gatherer.flush()
 
@@ -67,16 +69,20 @@ class _Text:
         spanned = max(_lines_of_row(lines, separator) for separator in SEPARATORS)
         return "".join(self.next_line() for _ in range(spanned)), number
 
+    def sample(self) -> str:
+        """Some of the lines that come next, without moving."""
+        if self._place == len(self._text):
+            self._fill()
+        return self._text[self._place : self._text.find("\n", self._place + (1 << 16)) + 1 or None]
+
     def _lines_ahead(self, most: int) -> list[str]:
         """Only a line with an odd number of quotes can leave a cell open."""
         lines: list[str] = []
-        size = quotes = 0
-        while len(lines) < most and (not lines or quotes % 2):
-            if self._place + size == len(self._text) and not self._fill():
+        quotes = 0
+        for line in islice(self._coming_lines(), most):
+            lines.append(line)
+            if (quotes := quotes + line.count('"')) % 2 == 0:
                 break
-            start = self._place + size
-            lines.append(self._text[start : self._text.find("\n", start) + 1 or None])
-            size, quotes = size + len(lines[-1]), quotes + lines[-1].count('"')
         return lines
 
     def next_line(self) -> str:
@@ -90,20 +96,20 @@ class _Text:
         )
         return self._text[start : self._place]
 
-    def rows(self, separator: str, is_tsv: bool) -> Iterator[tuple[list[str], int, str]]:
+    def rows(self, separator: str, width: int, is_tsv: bool) -> Iterator[tuple[Row, int, str]]:
         """Each row's cells, first line and text."""
         stream, streamed = StringIO(), ""
+        dialect = {"delimiter": separator, "skipinitialspace": not is_tsv, "strict": True}
         while self._place < len(self._text) or self._fill():
             if streamed is not self._text:
                 stream, streamed = StringIO(self._text, newline="\n"), self._text
             stream.seek(self._place)
-            reader = csv.reader(
-                stream, delimiter=separator, skipinitialspace=not is_tsv, strict=True
-            )
-            first = self._line
+            reader, first = csv.reader(stream, **dialect), self._line
             try:
                 for cells in reader:
                     raw = streamed[self._place : (stop := stream.tell())]
+                    if len(cells) != width and self._escaped_row(raw, width, dialect):
+                        raise csv.Error("escaped quotes")
                     if is_tsv and first + reader.line_num > self._line + 1:
                         self._check_quotes(raw, separator, len(cells))
                     yield cells, self._line, raw
@@ -111,12 +117,33 @@ class _Text:
             except csv.Error as error:
                 if "end of data" in str(error) and self._fill():
                     continue
-                line, raw = self._line, self.next_line()
-                if is_tsv:  # many TSV files quote nothing, and then a quote is only text
-                    yield raw.removesuffix("\n").split(separator), line, raw
+                line, tried = self._line, streamed[self._place : stream.tell()]
+                if escaped := self._escaped_row(tried, width, dialect):
+                    yield escaped[0], line, "".join(self.next_line() for _ in range(escaped[1]))
+                elif is_tsv:  # many TSV files quote nothing, and then a quote is only text
+                    yield (raw := self.next_line()).removesuffix("\n").split(separator), line, raw
                 else:
+                    self.next_line()
                     cure = 'Close the quote, and write one inside a cell as ""'
                     self._gatherer.reject(line, f"malformed CSV: {error}", cure)
+
+    def _escaped_row(self, tried: str, width: int, dialect: Any) -> tuple[Row, int] | None:
+        """The next row and its number of lines, if it is whole with Spark's \\" for a quote."""
+        if '\\"' not in tried:
+            return None
+        reader = csv.reader(map(_with_doubled_quotes, self._coming_lines()), **dialect)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            return None
+        return (cells, reader.line_num) if len(cells) == width else None
+
+    def _coming_lines(self) -> Iterator[str]:
+        size = 0
+        while self._place + size < len(self._text) or self._fill():
+            start = self._place + size
+            yield (line := self._text[start : self._text.find("\n", start) + 1 or None])
+            size += len(line)
 
     def _check_quotes(self, raw: str, separator: str, width: int) -> None:
         """Two stray quotes can pair up around lines that are each a whole row."""
@@ -143,75 +170,78 @@ class _Text:
         return bool(more)
 
 
-class _Table:
-    def __init__(self, line: str, number: int, separator: str, gatherer: Gatherer) -> None:
-        self.header, self._gatherer = gatherer.as_written(line, number), gatherer
-        names, settings = _cells(line, separator), gatherer.reading.input
-        self.separator = separator if len(names) > 1 else NO_SEPARATOR
-        self._width, self._columns = len(names), find_columns(names, settings, gatherer.origin.name)
-        text_columns = [self._columns[f] for f in settings.text_field if f in self._columns]
-        self.has_text = bool(text_columns)
-        self._needed, self._label = min(text_columns, default=0) + 1, settings.label_field
-        self._names = {settings.id_field, self._label} & set(self._columns) - {*settings.text_field}
-        # Blank rows since the last row. Those that end the file are not worth a word.
-        self._blanks: Tally | None = None
-
-    def record(self, cells: list[str], written: str, line: int) -> Record | None:
-        """None for a blank row, or one that is skipped."""
-        if not (cells and cells[0].strip()) and not written.replace(self.separator, "").strip():
-            if self._width == 1 or self.separator in written:
-                self._blanks = self._blanks or Tally()
-                self._blanks.add(Event.BLANK_ROW, 1, self._gatherer.place(line))
-            return None
-        if self._blanks:
-            self._gatherer.batch.tally.absorb(self._blanks)
-            self._blanks = None
-        if len(cells) != self._width:
-            if len(cells) < self._needed or any(map(str.strip, cells[self._width :])):
-                cause = f"the row has {plural(len(cells), 'cell|s')}, and the header {self._width}"
-                cure = "Put quotes around a cell that holds a separator or a line break"
-                self._gatherer.reject(line, cause, cure)
-                return None
-            cells = cells + [""] * (self._width - len(cells))
-        record = {field: cells[column] for field, column in self._columns.items()}
-        for name in self._names:
-            record[name] = _as_name(record[name].strip() if name == self._label else record[name])
-        return record
+Found = tuple[Header, str, bytes]  # with the separator, and the header as it was written
 
 
-def _as_name(cell: str) -> str:
-    """An id or a label, as the same value would be read from JSON."""
-    if cell.endswith(".0") and WHOLE_FLOAT.fullmatch(cell):
-        return cell.removesuffix(".0")
-    return "" if cell in MISSING_VALUES else cell
+def _given_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> Found | None:
+    """The separator is the one that most often gives as many cells as there are names."""
+    header, sample = Header.given(gatherer), text.sample()
+    width, separators = len(header.names), "\t" + SEPARATORS if is_tsv else SEPARATORS
+    fits = {s: [len(row) for row in _sample_rows(sample, s)].count(width) for s in separators}
+    separator = max(separators, key=fits.__getitem__)
+    if width == 1:
+        separator = NO_SEPARATOR
+    elif sample.strip() and not fits[separator]:
+        cells = max(len(_sample_rows(sample.lstrip("\n"), s)[0]) for s in separators)
+        cause = f"the row has {plural(cells, 'cell|s')}, and --columns {width}"
+        gatherer.reject_file(cause, "Give one name for each column")
+        return None
+    header.accept([])
+    if header.is_repeated_by(_cells(sample.partition("\n")[0], separator) or [""]):
+        return header, separator, gatherer.as_written(*text.header_row())
+    return header, separator, b""
 
 
-def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> _Table | None:
-    above: list[list[str]] = []
-    titles: list[str] = []
+def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> Found | None:
+    above: list[Row] = []
+    titles: list[int] = []
     for _ in range(TITLE_ROWS):
         line, number = text.header_row()
-        separator = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
-        cells = _cells(line, separator)
-        separators = dict.fromkeys(separator + SEPARATORS)
-        tables = (_Table(line, number, each, gatherer) for each in separators)
-        if (table := next((t for t in tables if t.has_text), None)) and not _is_data(cells, above):
-            gatherer.batch.tally.add(Event.TITLE, len(titles), *titles)
-            return table
+        likeliest = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
+        for separator, names in _readings(line, likeliest, text):
+            header = Header(names, gatherer)
+            if named := header.text_columns:
+                if is_data(names, named, above, _sample_rows(text.sample(), separator)):
+                    break
+                header.accept(titles)
+                separator = separator if len(names) > 1 else NO_SEPARATOR
+                return header, separator, gatherer.as_written(line, number)
+        above.append(cells := _cells(line, likeliest))
         if any(cells):
-            titles.append(gatherer.place(number))
-        above.append(cells)
-    if likeliest := max(above, key=lambda cells: min(len(cells), 2)):
-        shown = [cell.encode("utf-8", "replace").decode() for cell in likeliest]
-        gatherer.reject(1, *missing_text(gatherer.reading.input, shown))
+            titles.append(number)
+    if any(above):
+        gatherer.reject_file(*missing_header(above, gatherer.reading.input))
     return None
 
 
-def _is_data(cells: list[str], above: list[list[str]]) -> bool:
-    """Whether a row that says "text" is only a row of a table that began above it."""
-    if not above or not 1 < len(cells) == len(above[-1]) or not all(above[-1]):
+def _readings(line: str, likeliest: str, text: _Text) -> Iterator[tuple[str, Row]]:
+    """The separators that a header may have, each with the names that it gives."""
+    separators = list(dict.fromkeys(likeliest + SEPARATORS))
+    if re.fullmatch(QUOTED_NAMES, line):
+        separators.append(" ")
+        for separator in separators:
+            names, sample = _cells(line, separator), text.sample()
+            if _has_row_names(sample, separator, len(names)):
+                yield separator, ["", *names]
+    yield from ((separator, _cells(line, separator)) for separator in separators)
+
+
+def _has_row_names(sample: str, separator: str, width: int) -> bool:
+    """R's `write.table` starts each row with a quoted name of its own, which has no heading."""
+    rows = _sample_rows(_with_doubled_quotes(sample), separator)
+    rows = [row for row in rows[: max(len(rows) - 1, 1)] if row]  # the last may be cut short
+    if not sample.startswith('"') or {len(row) for row in rows} != {width + 1}:
         return False
-    return any(cell[:1].isdigit() or cell.count(" ") > 2 for cell in cells)
+    return len({row[0] for row in rows}) == len(rows) and any(row[-1] for row in rows)
+
+
+def _with_doubled_quotes(text: str) -> str:
+    return re.sub(r'\\(["\\])', lambda escape: escape[1].replace('"', '""'), text)
+
+
+def _sample_rows(sample: str, separator: str) -> list[Row]:
+    reader = csv.reader(StringIO(sample, "\n"), delimiter=separator, skipinitialspace=True)
+    return list(islice(reader, SAMPLE_ROWS))
 
 
 def _lines_of_row(lines: list[str], separator: str) -> int:

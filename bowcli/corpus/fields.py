@@ -1,7 +1,10 @@
 """Checks that the fields which a user named turn up, since a slip there would go unnoticed."""
 
+from collections.abc import Iterable
+
+from bowcli.corpus.labels import FOUND
 from bowcli.errors import DataError
-from bowcli.report import Report
+from bowcli.report import Event, Report, Tally, listing
 from bowcli.settings.options import Settings, flag
 
 
@@ -14,9 +17,20 @@ class NamedFields:
             for option in ("id_field", "label_field")
             if option in settings.given
         }
+        self._by_id = [flag(name) for name in ("label_pattern", "labels") if name in settings.given]
+        if "labels" in settings.given:
+            self._names.pop("label_field", None)  # it names the table's column
         self._text_fields = set(settings.given.get("text_field", ()))
         self._needs_records = "text_field" in settings.flags and inputs == 1
         self._inputs_left, self._found = inputs, set[str]()
+
+    def check_labels(self, tally: Tally) -> None:
+        if FOUND not in tally.hints:
+            examples = listing(tally.examples.get(Event.NO_LABEL, []), 3)
+            raise DataError(f"{self._by_id[0]} gave no document a label.\nThe ids are: {examples}")
+
+    def add_found(self, fields: Iterable[str]) -> None:
+        self._found.update(fields)
 
     def check(self, report: Report) -> None:
         self._found |= report.tally.fields

@@ -48,6 +48,11 @@ class Gatherer:
     def reject(self, line: int, cause: str, cure: str) -> None:
         self.reading.reject(self.batch, self.place(line), cause, cure)
 
+    def reject_file(self, cause: str, cure: str) -> None:
+        if not self.reading.has_several_files:  # skipping it would leave nothing
+            raise DataError(f"{self.place(1)}: {cause}.\n{cure}")
+        self.reject(1, cause, cure)
+
     def check_unfinished(self, size: int, line: int) -> None:
         """A record that runs past the limit cannot be skipped: only parsing finds its end."""
         if size > self.reading.parse_limit:
@@ -59,11 +64,12 @@ class Gatherer:
 
     def checked(self, text: str, line: int) -> str | None:
         """A record's text, read with `surrogateescape`, once its size and bytes have passed."""
-        reading, name = self.reading, self.origin.name
-        if text.isascii() and len(text) <= reading.limit:
-            return text
+        limit = self.reading.limit
+        if len(text) * 4 > limit and len(text.encode("utf-8", "surrogateescape")) > limit:
+            self.reading.reject_large(self.batch, self.place(line))
+            return None
+        return text if text.isascii() else self.decoded(text, line)
+
+    def decoded(self, text: str, line: int) -> str | None:
         data = text.encode("utf-8", "surrogateescape")
-        if len(data) <= reading.limit:
-            return reading.decode(data, self.batch, name, line)
-        reading.reject_large(self.batch, self.place(line))
-        return None
+        return self.reading.decode(data, self.batch, self.origin.name, line)

@@ -4,6 +4,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 from bowcli.corpus.blocks import Lines, blocks, line_pieces
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.records import ABSENT, Record, Records, add_records, wanted_keys
+from bowcli.corpus.records import ABSENT, Record, Records, add_records, note_fields, wanted_keys
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 from bowcli.settings.shared import Input
@@ -40,6 +41,9 @@ def _attribute(key: str) -> str:
 
 def _parse(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
     found = _decode_whole(data, piece, reading) or _decode_each(data, piece, reading, batch)
+    if piece.line == 1 and re.match(rb'[^\n]*?"(_id|title)"', data):
+        with suppress(ValueError, RecursionError, TypeError):
+            note_fields(json.loads(data.partition(b"\n")[0]), batch)
     add_records(found, reading, batch)
 
 

@@ -12,14 +12,17 @@ from bowcli.corpus.compression import decompress
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
-from bowcli.formats.signatures import HEAD, OWN_HEAD
+from bowcli.formats.signatures import OWN_HEAD
 from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
 
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
 
 
 class OpenInput:
-    def __init__(self, origin: Origin, reading: Reading) -> None:
+    """`new_path` names a temporary file, which only a pipe or a compressed file can need."""
+
+    def __init__(self, origin: Origin, reading: Reading, new_path: Callable[[], str] = str) -> None:
+        self._new_path = new_path
         self.origin, self._reading, self._encoding = origin, reading, reading.input.encoding
         self.is_paused = False  # whether the last chunk was cut short by a silent pipe
         self.header = b""  # of a table, once its reader has found it
@@ -42,13 +45,26 @@ class OpenInput:
         self._plain.close()
         self._file.close()
 
+    def keep_encoding(self) -> None:
+        """For a format whose documents each declare their own."""
+        self._is_utf8 = not self.head.startswith(MARKS)
+
+    def whole(self, limit: int) -> bytes:
+        """Its bytes, or if there are more than `limit`, only a little more than that."""
+        data = bytearray()
+        for chunk in self.chunks():
+            data += chunk
+            if len(data) > limit:
+                break
+        return bytes(data)
+
     def chunks(self) -> Iterator[bytes]:
         size = self._reading.batch_bytes
         first = (self.head[step] for step in steps(len(self.head), size))
         return chain(first, iter(lambda: self._read(size), b""))
 
     def text_head(self) -> bytes:
-        return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head[:HEAD]])))
+        return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head])))
 
     def text(self) -> Iterator[bytes]:
         for chunk in _with_whole_line_ends(
@@ -60,11 +76,11 @@ class OpenInput:
             self.is_verbatim &= lines is chunk
             yield lines
 
-    def seekable(self, new_path: Callable[[], str]) -> str:
+    def seekable(self) -> str:
         """The path of these bytes as a plain file, for the formats that are read from the end."""
         if self.origin.size is not None and not self.is_compressed:
             return self.origin.path
-        with open(path := new_path(), "wb") as copy:
+        with open(path := self._new_path(), "wb") as copy:
             copy.writelines(self.chunks())
         return path
 

@@ -10,7 +10,14 @@ from mmap import ACCESS_READ, mmap
 from typing import IO, Any
 
 from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Piece, Reading
-from bowcli.corpus.records import Record, Records, add_records, find_columns, missing_text
+from bowcli.corpus.records import (
+    Record,
+    Records,
+    add_records,
+    find_columns,
+    missing_text,
+    note_fields,
+)
 from bowcli.errors import DataError, require_extra
 from bowcli.formats.text import recode
 from bowcli.model import Batch
@@ -52,6 +59,8 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
         reading.reject(rejected := Batch(), origin.name, *missing_text(reading.input, names))
         yield Parsed(rejected, 0)
         return
+    note_fields(names, noted := Batch())
+    yield Parsed(noted, 0)
     groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=0)
     wanted = None if reading.keeps_records else list(dict.fromkeys(columns.values()))

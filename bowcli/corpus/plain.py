@@ -2,81 +2,41 @@
 
 import os
 import re
-from collections.abc import Iterator
-
-from msgspec import Struct
+from collections.abc import Callable, Iterator
 
 from bowcli.arrays.segments import steps
-from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.blocks import PARAGRAPH, Block, Lines, blocks, line_pieces
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
 from bowcli.errors import DataError
-from bowcli.formats.signatures import HEAD
-from bowcli.formats.text import is_utf8, recode, with_unix_lines
+from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
-from bowcli.report import Event
 from bowcli.settings.shared import Input
 
-FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many bytes
+PARAGRAPH_TEXT = r"\S.*(?:\n[^\S\n]*\S.*)*"
+Parser = Callable[[bytes, Lines, Reading, Batch], None]
 
 
-class TextFile(Struct, gc=False):
-    """A piece that is one uncompressed file, which only its worker opens."""
-
-    origin: Origin
-    folder: str  # where a relative path starts; a cluster's workers stand elsewhere
-
-    @property
-    def size(self) -> int:
-        return (self.origin.size or 0) + FILE_WEIGHT
-
-    @property
-    def cargo(self) -> int:
-        return 0
-
-    def read(self, reading: Reading, batch: Batch) -> int:
-        origin = self.origin
-        try:
-            data = _read_up_to(os.path.join(self.folder, origin.path), origin, reading)
-        except OSError as error:
-            reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
-            return 0
-        text = recode(data, reading.input.encoding)
-        if is_admitted(origin, data, text, reading, batch):
-            batch.tally.add(Event.TEXT_FILE)
-            is_large = (origin.size or 0) > reading.limit
-            _add_file(None if is_large else with_unix_lines(text), origin, reading, batch)
-        return len(data)
+def add_file(data: bytes, origin: Origin, reading: Reading, batch: Batch) -> None:
+    """`data` is the whole text, as UTF-8."""
+    if (text := reading.decode(data, batch, origin.name, 1)) is not None:
+        add_whole(text, origin, reading, batch)
 
 
-def _read_up_to(path: str, origin: Origin, reading: Reading) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        data = file.read(HEAD) if (origin.size or 0) > reading.limit else file.readall()
-        reading.check_unchanged(origin, file)
-    return data
+def add_whole(text: str, origin: Origin, reading: Reading, batch: Batch) -> None:
+    add_document(text, origin.name, origin, batch)
+    if reading.keeps_records:
+        is_piped = origin.path == "-"
+        batch.records.append(text.encode() if is_piped else listed_name(origin.path, reading.input))
 
 
-def whole(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
-    """A pipe or a compressed file as one document."""
-    data = bytearray()
-    for chunk in opened.text():
-        data += chunk
-        if len(data) > reading.limit:
-            break
-    batch = Batch()
-    _add_file(None if len(data) > reading.limit else bytes(data), opened.origin, reading, batch)
-    yield Parsed(batch, len(data) if batch.texts else 0)
-
-
-def _add_file(data: bytes | None, origin: Origin, reading: Reading, batch: Batch) -> None:
-    if data is None:
-        reading.reject_large(batch, origin.name)
-    elif (text := reading.decode(data, batch, origin.name, 1)) is not None:
-        _add(text, origin.name, origin, batch)
+def add_parts(text: str, name: str, origin: Origin, reading: Reading, batch: Batch) -> None:
+    """The paragraphs of an extracted text, or its lines that are not blank."""
+    is_by_line = reading.input.split == "line"
+    for number, part in enumerate(re.findall(r"\S.*" if is_by_line else PARAGRAPH_TEXT, text), 1):
+        add_document(part, f"{name}:{number}", origin, batch)
         if reading.keeps_records:
-            is_piped = origin.path == "-"
-            batch.records.append(data if is_piped else listed_name(origin.path, reading.input))
+            batch.records.append(part.encode() + (b"\n" if is_by_line else b"\n\n"))
 
 
 def listed_name(name: str, settings: Input) -> bytes:
@@ -86,8 +46,9 @@ def listed_name(name: str, settings: Input) -> bytes:
     return os.fsencode(name) + (b"\0" if settings.null else b"\n")
 
 
-def lines(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
-    return line_pieces(opened, _without_blank_end(blocks(opened, reading), reading), _parse_lines)
+def lines(opened: OpenInput, reading: Reading, parse: Parser | None = None) -> Iterator[Piece]:
+    found = _without_blank_end(blocks(opened, reading), reading)
+    return line_pieces(opened, found, parse or parse_lines)
 
 
 def paragraphs(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
@@ -115,7 +76,7 @@ def _without_blank_end(
         yield block
 
 
-def _parse_lines(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
+def parse_lines(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
     found, origin = data.removesuffix(b"\n").split(b"\n"), piece.origin
     if len(data) > reading.limit or reading.keeps_records or not is_utf8(data):
         for number, line in enumerate(found, piece.line):
@@ -143,12 +104,12 @@ def _add_lines(
     if len(data) > reading.limit:
         reading.reject_large(batch, f"{origin.name}:{line}")
     elif (text := reading.decode(data, batch, origin.name, line)) is not None:
-        _add(text, f"{origin.name}:{line}", origin, batch)
+        add_document(text, f"{origin.name}:{line}", origin, batch)
         if reading.keeps_records:
             batch.records.append(piece.line_ends.restore(data + gap, line))
 
 
-def _add(text: str, id: str, origin: Origin, batch: Batch) -> None:
+def add_document(text: str, id: str, origin: Origin, batch: Batch) -> None:
     batch.texts.append(text)
     batch.ids.append(id)
     batch.labels.append(origin.label)

@@ -7,6 +7,7 @@ from typing import IO, Protocol
 import mmh3
 from msgspec import Struct
 
+from bowcli.corpus.labels import Labeller
 from bowcli.errors import DataError
 from bowcli.formats.identity import Stamp
 from bowcli.model import Batch
@@ -25,6 +26,7 @@ class Origin(Struct, frozen=True, gc=False):
     stamp: Stamp | None  # from when it was found; None for a pipe
     label: str | None = None
     is_named: bool = True  # as opposed to found in a folder
+    partitions: tuple[tuple[str, str], ...] = ()  # fields that its folders give, as in year=2020/
 
     @property
     def size(self) -> int | None:
@@ -37,6 +39,8 @@ class Reading(Struct):
     affordable: int = 1 << 30  # the largest document that fits the memory budget
     keeps_records: bool = False
     keeps_digests: bool = False
+    has_several_files: bool = False
+    labeller: Labeller | None = None
     is_local: bool = True  # another machine may see the same file under another inode number
 
     @property
@@ -61,13 +65,29 @@ class Reading(Struct):
             raise DataError(f"{place}: {cause}.\n{cure} with --on-error skip.")
         batch.tally.add(Event.SKIPPED, 1, f"{place} ({cause})")
 
-    def reject_large(self, batch: Batch, place: str) -> None:
+    def reject_large(self, batch: Batch, place: str, *, can_split: bool = False) -> None:
         option = "--memory" if self.limit < self.input.max_document_size else "--max-document-size"
         cause = f"the document is larger than the {format_size(self.limit)} that {option} allows"
-        self.reject(batch, place, cause, f"Raise {option}, cut it up with --split")
+        cure = f"Raise {option}, cut it up with --split" if can_split else f"Raise {option}"
+        self.reject(batch, place, cause, cure)
+
+    def cure_for_encoding(self, example: str) -> str:
+        if not self.has_several_files:
+            return f"If the whole file has another encoding, name it, as in --encoding {example}"
+        return (
+            "Since --encoding applies to every file, convert just this one: "
+            f"iconv -f {example} -t utf-8 FILE > NEW (if it is {example})"
+        )
 
     def decode(
-        self, data: bytes, batch: Batch, name: str, line: int, *, by_line: bool = True
+        self,
+        data: bytes,
+        batch: Batch,
+        name: str,
+        line: int,
+        *,
+        by_line: bool = True,
+        declared: str | None = None,
     ) -> str | None:
         """The text of a document that starts at `line`, or None if it is skipped."""
         try:
@@ -77,8 +97,10 @@ class Reading(Struct):
         if self.input.on_error == "replace":
             batch.tally.add(Event.REPLACED, 1, place)
             return data.decode(errors="replace")
-        cure = "Name its --encoding (such as cp1252), keep it with --on-error replace"
-        self.reject(batch, place, f"a byte is not valid {self.input.encoding}", cure)
+        cure = f"{self.cure_for_encoding('cp1252')}.\nOr keep it with --on-error replace"
+        if declared:
+            cure = "Mend the character set that it declares, keep it with --on-error replace"
+        self.reject(batch, place, f"a byte is not valid {declared or self.input.encoding}", cure)
         return None
 
 
@@ -139,6 +161,8 @@ def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
 
 
 def _finish(batch: Batch, reading: Reading) -> Batch:
+    if reading.labeller:
+        reading.labeller.apply(batch)
     if reading.keeps_digests:  # the hash of nothing is all zeros
         batch.digests = b"".join(mmh3.hash_bytes(text.strip()) for text in batch.texts)
     return batch

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -35,6 +35,8 @@ class Records(Struct):
     def column(self, field: str) -> list[Any]:
         """A key that is the whole field, dots and all, beats reaching inside."""
         values = list(map(self.getter(field), self.records))
+        if (shared := dict(self.origin.partitions).get(field)) is not None:
+            return [shared if value is ABSENT else value for value in values]
         if "." not in field:
             return values
         first, *path = field.split(".")
@@ -68,7 +70,7 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
     settings = reading.input
     columns = list(map(found.column, settings.text_field))
     ids = _names(found.column(settings.id_field))
-    labels = _names(found.column(settings.label_field))
+    labels = _labels(found.column(settings.label_field))
     for field, column in zip(settings.text_field, columns, strict=True):
         if any(cell is not ABSENT for cell in column):
             batch.tally.fields.add(field)
@@ -91,11 +93,27 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
         batch.records += map(found.written, kept)
 
 
+def note_fields(names: Iterable[str], batch: Batch) -> None:
+    """For the summary, which says how to use these."""
+    batch.tally.hints.update({"_id", "title"}.intersection(map(_plain, names)))
+
+
 def missing_text(settings: Input, present: Sequence[str]) -> tuple[str, str]:
     """The cause and the cure."""
     wanted = " or ".join(f"'{field}'" for field in settings.text_field)
     listed = listing([name[:40] for name in present], 20)
     return f"no field {wanted}; the fields are: {listed or 'none'}", "Name one with --text-field"
+
+
+def record_lists(record: Record, depth: int = 3) -> dict[str, Record]:
+    """The paths of the lists of objects inside, each with its first object."""
+    found = {}
+    for key, value in record.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            found[key] = value[0]
+        elif isinstance(value, dict) and depth > 1:
+            found |= {f"{key}.{path}": one for path, one in record_lists(value, depth - 1).items()}
+    return found
 
 
 def _reach(value: Any, path: list[str]) -> Any:
@@ -117,8 +135,11 @@ def _text(
 ) -> str | None:
     pieces, todo = [], [cell for cell in reversed(cells) if cell is not ABSENT]
     if not todo:
-        fields = list(json.loads(found.written(index).decode(errors="replace")))
-        reading.reject(batch, found.place(index), *missing_text(reading.input, fields))
+        record = json.loads(found.written(index).decode(errors="replace"))
+        cause, cure = missing_text(reading.input, list(record))
+        if lists := record_lists(record):
+            cure += f", or the list of records with --records {next(iter(lists))}"
+        reading.reject(batch, found.place(index), cause, cure)
         return None
     while todo:
         value = todo.pop()
@@ -131,6 +152,16 @@ def _text(
         elif piece := _name(value):
             pieces.append(piece)
     return "\n".join(pieces)
+
+
+def _labels(values: list[Any]) -> list[Any]:
+    if list not in set(map(type, values)):
+        return _names(values)
+    return [several_labels(value) if type(value) is list else _name(value) for value in values]
+
+
+def several_labels(values: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_name, values))))
 
 
 def _names(values: list[Any]) -> list[Any]:

@@ -6,12 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field
 
+from bowcli.formats.text import encoding_of
+
 ENDS = {end: end for end in (b"\r\n", b"\r", b"\n")}  # so that equal ends are one object
-MARKED = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 class LineEnds(Struct):
@@ -42,8 +39,7 @@ class Encoding(Struct, frozen=True):
 
     @classmethod
     def of(cls, head: bytes, stated: str) -> "Encoding":
-        marked = (cls(name, mark) for mark, name in MARKED.items() if head.startswith(mark))
-        return next(marked, cls(stated))
+        return cls(*encoding_of(head, stated))
 
     def encode(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """The chunks, which are whole records in UTF-8, without the mark."""

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from bowcli.corpus.cards import cards_among
 from bowcli.corpus.reading import Origin
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.identity import Identity, Stamp, identity_of
@@ -35,6 +36,8 @@ class Walk:
         *,
         needs_labels: bool,
     ) -> None:
+        self._passes_cards = not settings.include and settings.input_format not in ("text", "lines")
+        self._label_field, self._input = settings.label_field, ""
         self._needs_folder = needs_labels and settings.label_from == "folder"
         self._label_from, self._ignored, self._tally = settings.label_from, ignored, tally
         self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
@@ -43,10 +46,13 @@ class Walk:
         self.by_identity: dict[Identity, Origin] = {}
 
     def add(self, path: str) -> None:
+        self._input = STANDARD_INPUT if path == "-" else text(path).rstrip("/") or "/"
         try:
             status = os.stat(0 if path == "-" else path)
             if stat.S_ISDIR(status.st_mode):
+                first = len(self.files)
                 self._add_folder(path, status)
+                self._pass_over_cards(first)
             else:
                 folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
                 self._add_file(path, status, folder, is_named=True)
@@ -73,6 +79,11 @@ class Walk:
             else:
                 stack.pop()
 
+    def _pass_over_cards(self, first: int) -> None:
+        if self._passes_cards and (cards := cards_among(found := self.files[first:])):
+            self.files[first:] = [file for file in found if file.path not in cards]
+            self._tally.add(Event.CARD, len(cards), *(f.name for f in found if f.path in cards))
+
     def _entries(self, folder: str) -> Iterator[os.DirEntry[str]]:
         self.folders.append(folder)
         with os.scandir(folder) as entries:
@@ -80,7 +91,7 @@ class Walk:
 
     def _status(self, entry: os.DirEntry[str], relative: str) -> os.stat_result | None:
         """None for what is passed over."""
-        if entry.name.startswith("."):
+        if entry.name.startswith((".", "~$")):  # Office's lock files are hidden on Windows
             if not entry.name.startswith(".bowcli-"):  # an output that is being written
                 self._tally.add(Event.HIDDEN)
             return None
@@ -113,15 +124,30 @@ class Walk:
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
     def _add_file(self, path: str, status: os.stat_result, folder: str, *, is_named: bool) -> None:
-        label = None
-        if self._label_from and path != "-":
+        partitions = _partitions(path) if "=" in path else ()
+        label = dict(partitions).get(self._label_field) or None
+        if self._label_from == "input":
+            label = self._input
+        elif self._label_from and path != "-":
             label = text(folder if self._label_from == "folder" else os.path.basename(path)) or None
         # Another process could not open these by name.
         is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
         stamp = Stamp.of(status) if is_shared and path != "-" else None
         name = STANDARD_INPUT if path == "-" else text(path)
-        self.files.append(Origin(path, name, stamp, label, is_named))
+        self.files.append(Origin(path, name, stamp, label, is_named, partitions))
         self.by_identity[identity_of(0 if path == "-" else path, status)] = self.files[-1]
+
+
+def _partitions(path: str) -> tuple[tuple[str, str], ...]:
+    """The fields in folder names such as label=pos, as Spark and Hive write them."""
+    from urllib.parse import unquote
+
+    pairs = (name.partition("=") for name in text(os.path.dirname(path)).split(os.sep))
+    return tuple(
+        (unquote(key), "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))
+        for key, equals, value in pairs
+        if key and equals
+    )
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:

@@ -13,7 +13,7 @@ from bowcli.arrays.strings import Strings, join, join_each
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
 from bowcli.formats.escaping import as_csv, as_json
-from bowcli.model import Matrix, Rows, StoredRows, Vocabulary
+from bowcli.model import Label, Matrix, Rows, StoredRows, Vocabulary, each_label, label_text
 from bowcli.settings.values import NUMBER
 
 MOST_CSV_COLUMNS = 100_000
@@ -61,7 +61,7 @@ def dense_csv(
     for rows in map(StoredRows.load, blocks):
         names_of_rows = as_csv(rows.documents.ids())
         if has_labels:
-            labels = as_csv([label or "" for label in rows.documents.labels()])
+            labels = as_csv(list(map(label_text, rows.documents.labels())))
             names_of_rows = join(names_of_rows, b",", labels)
         texts = Strings.concatenate([Strings.of(["0"]), _values(rows, dtype)])
         bounds = offsets(rows.sizes)
@@ -94,7 +94,8 @@ def labels_of(blocks: Sequence[StoredRows]) -> list[str]:
     labels: set[str | None] = set()
     for block in blocks:
         if len(block.sizes):
-            labels.update(msgspec.json.decode(block.labels_json.read().tobytes() or b"[null]"))
+            encoded = block.labels_json.read().tobytes() or b"[null]"
+            labels.update(map(_only, set(msgspec.json.decode(encoded, type=list[Label]))))
     if None in labels and len(labels) > 1:
         raise DataError(
             f"{_first_unlabelled(blocks)} has no label, and SVMlight has no way to say so.\n"
@@ -103,10 +104,19 @@ def labels_of(blocks: Sequence[StoredRows]) -> list[str]:
     return sorted(filter(None, labels))
 
 
+def _only(label: Label) -> str | None:
+    if len(each := each_label(label)) > 1:
+        raise DataError(
+            f"A document has the labels {label_text(label)}, and SVMlight takes one.\n"
+            "Write .npz or .jsonl."
+        )
+    return each[0] if each else None
+
+
 def _first_unlabelled(blocks: Sequence[StoredRows]) -> str:
     documents = (block.load().documents for block in blocks)
     pairs = (pair for some in documents for pair in zip(some.ids(), some.labels(), strict=True))
-    return next(id for id, label in pairs if label is None)
+    return next(id for id, label in pairs if not label)
 
 
 def numbered_classes(labels: list[str], known: list[str]) -> list[str]:
@@ -125,7 +135,8 @@ def svmlight(
 
     def lines(block: StoredRows) -> bytes:
         rows = block.load()
-        labels = Strings.of([numbers.get(label, label or "") for label in rows.documents.labels()])
+        named = map(_only, rows.documents.labels())
+        labels = Strings.of([numbers.get(label, label or "") for label in named])
         cells: list[Strings | bytes] = [b" ", _from_one(rows.columns), b":", _values(rows, dtype)]
         return join(labels, join_each(cells, rows.sizes, b""), b"\n").text()
 

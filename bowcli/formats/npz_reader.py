@@ -15,7 +15,7 @@ from bowcli.errors import DataError
 from bowcli.formats.npz import FORMAT, Description, HashStatistics
 from bowcli.formats.versions import check_version, damage_reported
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary
-from bowcli.model import Batch, Documents, Matrix, Rows, Vocabulary
+from bowcli.model import Batch, Documents, Label, Matrix, Rows, Vocabulary
 from bowcli.settings.commands import WIDEST_HASH
 
 BLOCK = 1 << 17  # rows and values together
@@ -23,7 +23,7 @@ BLOCK = 1 << 17  # rows and values together
 
 class _Names(Struct):
     ids: list[str]
-    labels: list[str | None] | None
+    labels: list[Label] | None
 
 
 class _ArrayMember:

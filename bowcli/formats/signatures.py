@@ -46,8 +46,8 @@ _LONG_ROWS = {
 }
 _DOCUMENTS = {
     b"%PDF-": "a PDF file",
-    b"PK\x03\x04": "a Word file or another ZIP archive",
-    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
+    b"PK\x03\x04": "an Office file or another ZIP archive",
+    b"\xd0\xcf\x11\xe0": "an old Office file",
     b"{\\rtf1": "an RTF file",
 }
 

@@ -2,21 +2,34 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
-
-import webencodings
+from itertools import chain
 
 from bowcli.errors import DataError
 from bowcli.settings.values import text
 
-MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+MARKED = {  # UTF-32's mark starts with UTF-16's, so it comes first
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+MARKS = tuple(MARKED)
 
 # An undecodable byte stays undecodable in UTF-8, so that one place reports it, with its line.
 codecs.register_error("bowcli.keep", lambda error: ("\udcff", error.end))
 
 
+def encoding_of(head: bytes, stated: str) -> tuple[str, bytes]:
+    """The encoding, and the byte-order mark that the text starts with."""
+    marked = ((name, mark) for mark, name in MARKED.items() if head.startswith(mark))
+    return next(marked, (stated, b""))
+
+
 def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
-    decoded, _ = webencodings.iter_decode(chunks, stated, "bowcli.keep")
+    head = next(rest := iter(chunks), b"")
+    encoding, mark = encoding_of(head, encoding)
+    decoded = codecs.iterdecode(chain([head[len(mark) :]], rest), encoding, "bowcli.keep")
     return (chunk.encode("utf-8", "surrogateescape") for chunk in decoded)
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from bowcli.arrays.segments import Array
 from bowcli.errors import DataError
 from bowcli.learning.classifier import Method, Model, cross_validate
-from bowcli.model import Sparse
+from bowcli.model import Sparse, label_text
 from bowcli.operations.checks import require_counts
 from bowcli.operations.realign import move
 from bowcli.operations.recipe import Columns, Recipe, Source
@@ -85,7 +85,7 @@ def evaluate(trained: Trained, source: Source, runtime: Runtime, report: Report)
     rows, predicted, _ = predict(trained, source, runtime, report)
     report.facts["judged by"] = f"the documents of {source.name}"
     _require_labels(rows, source.name)
-    if novel := sorted(set(filter(None, rows.labels)) - set(trained.labels)):
+    if novel := sorted(set(map(label_text, rows.labels)) - set(trained.labels)):
         report.notes.append(f"Labels that training never had: {', '.join(novel[:10])}")
     labels = trained.labels + novel
     return Evaluation(labels, _numbered(rows, labels), predicted)
@@ -101,7 +101,7 @@ def _require_labels(rows: Sparse, name: str) -> None:
 
 def _class_names(rows: Sparse, name: str, fewest: int) -> list[str]:
     _require_labels(rows, name)
-    sizes = Counter(filter(None, rows.labels))
+    sizes = Counter(map(label_text, rows.labels))
     smallest, size = min(sizes.items(), key=lambda item: item[1])
     if len(sizes) == 1:
         raise DataError(f"{name}: only one class, '{smallest}'.\nA classifier needs two or more.")
@@ -114,5 +114,5 @@ def _class_names(rows: Sparse, name: str, fewest: int) -> list[str]:
 
 
 def _numbered(rows: Sparse, names: list[str]) -> Array:
-    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
-    return np.array([numbers[label] for label in rows.labels])
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers[label_text(label)] for label in rows.labels])

@@ -1,25 +1,34 @@
 """Finds the files that paths name, and opens them as text, a matrix or a vocabulary."""
 
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from bowcli.corpus.admission import REFUSALS
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.inputs import Inputs
-from bowcli.corpus.reading import Reading
+from bowcli.corpus.labels import Labeller
+from bowcli.corpus.reading import Reading, batches
+from bowcli.corpus.records import several_labels
 from bowcli.corpus.walk import STANDARD_INPUT, Walk, listed_paths
 from bowcli.errors import DataError
 from bowcli.formats.identity import Identity
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import parse_vocabulary_file
-from bowcli.model import Vocabulary
+from bowcli.model import Label, Vocabulary, each_label
 from bowcli.report import Report, listing
 from bowcli.runtime.budget import LARGEST_BATCH, MB
 from bowcli.runtime.resources import Runtime
+from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input
 from bowcli.settings.values import text
 
 Opened = Inputs | MatrixFile | Vocabulary
+
+
+def keep_one_labelling(settings: Settings) -> None:
+    for pair in combinations(("label_from", "label_pattern", "labels"), 2):
+        settings.keep_one(*pair)
 
 
 def with_listed_paths(paths: Sequence[str], settings: Input, report: Report) -> list[str]:
@@ -59,10 +68,50 @@ def name_of(paths: Sequence[str]) -> str:
     return listing(names, 3) or "--files-from"
 
 
+def labeller_for(settings: Settings, runtime: Runtime, report: Report) -> Labeller | None:
+    options = settings[Input]
+    if options.label_pattern is not None:
+        return Labeller.by_pattern(options.label_pattern)
+    if options.labels is None:
+        return None
+    report.will_read(options.labels)
+    return Labeller(table=_read_labels(options.labels, options, runtime))
+
+
+def _read_labels(path: str, options: Input, runtime: Runtime) -> dict[str, Label]:
+    """Any table that an input can be, with its ids read as text. An id may have several rows."""
+    own = Input(text_field=("id",), label_field=options.label_field, encoding=options.encoding)
+    walk, table = find_files([path], own, Report()), dict[str, Label]()
+    cure = f"--labels takes a table with the columns id and {own.label_field}."
+    corpus = Inputs(
+        path, walk.files, Reading(own), NamedFields(Settings({}, {})), runtime.folder.new_path
+    )
+    try:
+        found = [
+            pair
+            for b in batches(corpus.pieces(), corpus.reading)
+            for pair in zip(b.texts, b.labels, strict=True)
+        ]
+    except DataError as error:
+        raise DataError(f"{str(error).splitlines()[0]}\n{cure}") from error
+    for id, label in found:
+        if label is not None and table.setdefault(id, label) != label:
+            table[id] = several_labels(each_label(table[id]) + each_label(label))
+    if not table:
+        raise DataError(f"{text(path)}: it holds no labels.\n{cure}")
+    return table
+
+
 def open_files(
-    name: str, walk: Walk, settings: Input, fields: NamedFields, runtime: Runtime
+    name: str,
+    walk: Walk,
+    settings: Input,
+    fields: NamedFields,
+    runtime: Runtime,
+    labeller: Labeller | None,
 ) -> Opened:
     reading = Reading(settings, min(LARGEST_BATCH, runtime.budget.free // 200), MB)
+    reading.labeller, reading.has_several_files = labeller, len(walk.files) > 1
     inputs = Inputs(name, walk.files, reading, fields, runtime.folder.new_path)
     kind = inputs.saved_kind()
     if kind == "vocabulary":

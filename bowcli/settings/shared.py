@@ -7,7 +7,10 @@ from bowcli.settings import languages, values
 from bowcli.settings.options import Group, Option
 from bowcli.settings.values import one_of, path, text, whole_number
 
-INPUT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv", "parquet")
+INPUT_FORMATS = (
+    *("text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "spreadsheet", "fasttext"),
+    *("pdf", "docx", "html", "eml", "mbox", "subtitles"),
+)
 OUTPUT_FORMATS = ("npz", "jsonl", "json", "tsv", "csv", "mtx", "svm", "table")
 LEAST_MEMORY = 100 << 20
 
@@ -34,12 +37,32 @@ class Input(Group, frozen=True):
     label_field: Annotated[str, Option("Field with its label.", text, "NAME")] = "label"
     label_from: Annotated[
         str | None,
-        choice("Label by the first folder below the input, or by file name.", "folder", "file"),
+        choice(
+            "Label by the first folder below the input, by file name, or by the input itself.",
+            *("folder", "file", "input"),
+        ),
+    ] = None
+    label_pattern: Annotated[
+        str | None, Option("Label by this pattern's group, or match, in the id.", text, "REGEX")
+    ] = None
+    labels: Annotated[
+        str | None, Option("Label by this table of id and label.", path, "FILE", is_path=True)
+    ] = None
+    columns: Annotated[
+        tuple[str, ...],
+        Option("Name the columns of a table that has no header.", text, "A,B,...", repeatable=True),
+    ] = ()
+    records: Annotated[
+        str | None, Option("The list in a JSON object that holds the records.", text, "NAME")
+    ] = None
+    sheet: Annotated[
+        str | None,
+        Option("A workbook's sheet, by name or number.", text, "NAME", default_text="the first"),
     ] = None
     split: Annotated[
         str | None,
         choice(
-            "What makes one document of a text file.",
+            "What makes one document of a text file, page or PDF.",
             *("file", "paragraph", "line"),
             default_text="file; line for a pipe",
         ),
@@ -76,6 +99,10 @@ class Input(Group, frozen=True):
         int,
         Option("Refuse larger documents.", values.size(1, 1 << 30), "SIZE", default_text="256M"),
     ] = 256 << 20
+
+    @property
+    def column_names(self) -> list[str]:
+        return [name.strip() for names in self.columns for name in names.split(",")]
 
 
 class Analysis(Group, frozen=True, forbid_unknown_fields=True):

@@ -1,0 +1,37 @@
+"""Finds the files that describe a published dataset, and are not among its documents."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from bowcli.corpus.reading import Origin
+from bowcli.corpus.recognition import EXTENSIONS, PROSE_EXTENSIONS, RECORD_EXTENSIONS, extension_of
+
+MARKER = r"_SUCCESS|_(started|committed)_\w+|_(common_)?metadata"
+CARD = (
+    r"(?i:readme|licen[cs]e|citation|changelog|dataset[-_]card)([-_.][\w.-]*)?(?<!\.csv)(?<!\.tsv)"
+    r"(?<!\.jsonl)(?<!\.parquet)|dataset_(infos?|dict)\.json|dataset-metadata\.json|state\.json"
+)
+_EITHER = re.compile(rf"[/\\](?:({MARKER})|{CARD})\Z")
+
+
+def cards_among(files: Sequence[Origin]) -> set[str]:
+    """The paths of markers, and of cards whose folder has record files and no other prose."""
+    matches = (_EITHER.search(file.path, file.path.rfind(os.sep)) for file in files)
+    found = {match.string: bool(match[1]) for match in matches if match}
+    if not found:
+        return set()
+    with_records, with_prose = set[str](), set[str]()
+    for file in files:
+        if file.path not in found and (extension := extension_of(file.name)):
+            if extension in RECORD_EXTENSIONS:
+                _add_folders(file.path, with_records)
+            elif extension in EXTENSIONS or extension in PROSE_EXTENSIONS:
+                _add_folders(file.path, with_prose)
+    datasets = with_records - with_prose
+    return {p for p, is_marker in found.items() if is_marker or os.path.dirname(p) in datasets}
+
+
+def _add_folders(path: str, folders: set[str]) -> None:
+    while (path := os.path.dirname(path)) not in folders:
+        folders.add(path)

@@ -1,0 +1,61 @@
+"""A mail message: its subject and its decoded body, without attachments."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+from email.message import Message
+
+from bowcli.corpus.documents.extraction import BadDocument, Extraction
+from bowcli.formats.text import MARKS, recode, with_unix_lines
+
+ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+def extract(data: bytes, context: Extraction) -> str:
+    data = recode(data, "utf-8") if data.startswith(MARKS) else data.removeprefix(BOM_UTF8)
+    try:
+        message = message_from_bytes(data.lstrip())
+        if not message.keys():
+            raise BadDocument.damaged("mail message", "it has no header")
+        return "\n\n".join(filter(None, _message_texts(message, context)))
+    except RecursionError as error:
+        raise BadDocument.damaged("mail message", "it is nested too deeply") from error
+
+
+def _message_texts(message: Message, context: Extraction) -> Iterator[str]:
+    subjects = (value for name, value in message.raw_items() if name.lower() == "subject")
+    subject = " ".join(next(subjects, "").split())
+    if not subject.isascii():  # raw bytes, which the body's character set may explain
+        raw = subject.encode("ascii", "surrogateescape")
+        subject = context.decode(raw, message.get_content_charset())
+    if "=?" in subject:
+        subject = str(policy.default.header_factory("subject", subject))
+    yield re.sub("[\ud800-\udfff]", "\ufffd", subject)
+    yield from _body_texts(message, context)
+
+
+def _body_texts(part: Message, context: Extraction) -> Iterator[str]:
+    kind, content = part.get_content_type(), part.get_payload()
+    if kind in ENCRYPTED:
+        raise BadDocument("it is encrypted", "Decrypt it")
+    if part.get_content_disposition() == "attachment":
+        return
+    if isinstance(content, list):
+        yield from _texts_of_parts(kind, [p for p in content if isinstance(p, Message)], context)
+    elif kind in ("text/plain", "text/html") or kind.startswith("multipart/"):  # lost its boundary
+        data = part.get_payload(decode=True)
+        text = context.decode(data if isinstance(data, bytes) else b"", part.get_content_charset())
+        if kind == "text/html":
+            from bowcli.corpus.documents.page import text_of
+
+            text = text_of(text, context)
+        yield with_unix_lines(text.encode()).decode().strip()
+
+
+def _texts_of_parts(kind: str, parts: list[Message], context: Extraction) -> Iterator[str]:
+    for part in parts:
+        texts = list((_message_texts if kind == "message/rfc822" else _body_texts)(part, context))
+        yield from texts
+        if kind == "multipart/alternative" and any(texts):  # the others say the same
+            return

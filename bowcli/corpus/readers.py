@@ -1,0 +1,168 @@
+"""Hands an input to the reader of its format. A small file is opened only by its worker."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bowcli.corpus import plain
+from bowcli.corpus.admission import is_admitted
+from bowcli.corpus.documents.extraction import MODULES, BadDocument, Extraction
+from bowcli.corpus.jsonl import json_lines
+from bowcli.corpus.opening import OpenInput
+from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
+from bowcli.corpus.recognition import json_form, shown_format
+from bowcli.formats.signatures import HEAD
+from bowcli.formats.text import recode, with_unix_lines
+from bowcli.model import Batch
+from bowcli.report import Event
+
+FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many bytes
+# How much longer a byte of these takes than one of plain text.
+COSTS = {"pdf": 16, "docx": 8, "spreadsheet": 8, "html": 2, "eml": 4, "mbox": 4, "subtitles": 2}
+MOST_EXTRA_COST = 16 << 20  # a large PDF is mostly pictures
+WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
+
+
+def weight_of(size: int, format: str | None) -> int:
+    return size + min(size * (COSTS.get(format or "", 1) - 1), MOST_EXTRA_COST) + FILE_WEIGHT
+
+
+class UnopenedFile(Struct, gc=False):
+    """A piece that is one uncompressed file. Without a format, its content decides."""
+
+    origin: Origin
+    format: str | None
+    folder: str  # where a relative path starts; a cluster's workers stand elsewhere
+
+    @property
+    def size(self) -> int:
+        return weight_of(self.origin.size or 0, self.format)
+
+    @property
+    def cargo(self) -> int:
+        return 0
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        origin, path = self.origin, os.path.join(self.folder, self.origin.path)
+        is_large = (origin.size or 0) > reading.limit
+        try:
+            with open(path, "rb", buffering=0) as file:
+                data = file.read(HEAD) if is_large else file.readall()
+                reading.check_unchanged(origin, file)
+        except OSError as error:
+            reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
+            return 0
+        text = data if self.format in COSTS else recode(data, reading.input.encoding)
+        format = self.format or shown_format(text, origin, reading.input)
+        if format in WHOLE_FORMATS:
+            return _add_whole(data, text, is_large, format, origin, reading, batch)
+        with closing(OpenInput(replace(origin, path=path), reading)) as opened:
+            return sum(piece.read(reading, batch) for piece in pieces_of(opened, format, reading))
+
+
+class OpenedFile(Struct):
+    """A piece that is all of a pipe or of a compressed file."""
+
+    origin: Origin
+    format: str
+    data: bytes
+
+    @property
+    def size(self) -> int:
+        return weight_of(len(self.data), self.format)
+
+    @property
+    def cargo(self) -> int:
+        return len(self.data)
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        data, is_large = self.data, len(self.data) > reading.limit
+        text = recode(data, reading.input.encoding) if self.format == "file" else data
+        return _add_whole(data, text, is_large, self.format, self.origin, reading, batch)
+
+
+def _add_whole(
+    data: bytes,
+    text: bytes,
+    is_large: bool,
+    format: str,
+    origin: Origin,
+    reading: Reading,
+    batch: Batch,
+) -> int:
+    """`text` is `data` as UTF-8, if it is plain text. Gives the size of what was added."""
+    if format == "file" and not is_admitted(origin, data, text, reading, batch):
+        return 0
+    batch.tally.formats[format] += 1
+    if is_large:
+        reading.reject_large(batch, origin.name, can_split=format == "file")
+        return 0
+    if format == "file":
+        plain.add_file(with_unix_lines(text), origin, reading, batch)
+        return len(data)
+    extraction = Extraction(reading, batch, origin.name)
+    try:
+        extracted = extraction.extract(format, data)
+    except BadDocument as bad:
+        bad.report(reading, batch, origin.name)
+        return 0
+    if not (has_text := bool(extracted.strip())):
+        batch.tally.add(Event.NO_TEXT, 1, origin.name)
+    if extraction.is_split:
+        plain.add_parts(extracted, origin.name, origin, reading, batch)
+    else:
+        plain.add_whole(extracted if has_text else "", origin, reading, batch)
+    return len(extracted)
+
+
+def pieces_of(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piece]:
+    origin, noted = opened.origin, Batch()
+    if format in WHOLE_FORMATS:
+        yield OpenedFile(origin, format, opened.whole(reading.limit))
+        return
+    if format not in ("parquet", "spreadsheet"):
+        if not is_admitted(origin, opened.head, opened.text_head(), reading, noted):
+            yield Parsed(noted, 0)
+            return
+        if format in ("json", "jsonl"):
+            format = json_form(opened.text_head(), format, reading.input)
+    noted.tally.formats[format] += 1
+    yield Parsed(noted, 0)
+    yield from _read(opened, format, reading)
+
+
+def _read(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piece]:
+    """A reader is imported only when it is needed."""
+    match format:
+        case "line":
+            return plain.lines(opened, reading)
+        case "paragraph":
+            return plain.paragraphs(opened, reading)
+        case "csv" | "tsv":
+            from bowcli.corpus.delimited import delimited
+
+            return delimited(opened, reading, is_tsv=format == "tsv")
+        case "json":
+            from bowcli.corpus.json_values import json_values
+
+            return json_values(opened, reading)
+        case "parquet":
+            from bowcli.corpus.parquet import parquet
+
+            return parquet(opened.seekable(), opened.origin, reading)
+        case "spreadsheet":
+            from bowcli.corpus.sheets import spreadsheet
+
+            return spreadsheet(opened, reading)
+        case "fasttext":
+            from bowcli.corpus.fasttext import fasttext
+
+            return fasttext(opened, reading)
+        case "mbox":
+            from bowcli.corpus.mbox import mbox
+
+            return mbox(opened, reading)
+    return json_lines(opened, reading)

@@ -1,0 +1,125 @@
+"""Tells an input's format: from the options, from its name, or from its first bytes."""
+
+import json
+import re
+from typing import Any
+
+from bowcli.corpus.json_shapes import has_text, lists_of_documents
+from bowcli.corpus.reading import Origin
+from bowcli.formats.signatures import HEAD
+from bowcli.settings.shared import Input
+
+COMPRESSIONS = (".gz", ".bgz", ".bz2", ".xz", ".zst", ".zstd")
+RECORD_EXTENSIONS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "spreadsheet"),
+}
+EXTENSIONS = RECORD_EXTENSIONS | {
+    ".pdf": "pdf",
+    ".docx": "docx",
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    ".eml": "eml",
+    ".mbox": "mbox",
+    **dict.fromkeys((".srt", ".vtt"), "subtitles"),
+}
+PROSE_EXTENSIONS = (".txt", ".md", ".rst")
+TITLES = {
+    "file": "text",
+    "line": "one document a line",
+    "paragraph": "one document a paragraph",
+    "jsonl": "JSONL",
+    "json": "JSON",
+    "csv": "CSV",
+    "tsv": "TSV",
+    "parquet": "Parquet",
+    "spreadsheet": "a spreadsheet",
+    "fasttext": "fastText",
+    "pdf": "PDF",
+    "docx": "Word",
+    "html": "HTML",
+    "eml": "mail",
+    "mbox": "a mailbox",
+    "subtitles": "subtitles",
+}
+
+
+def is_packed(name: str) -> bool:
+    return name.lower().endswith(COMPRESSIONS)
+
+
+def extension_of(name: str) -> str:
+    """In lower case, and below that of any compression."""
+    name = name.lower().rpartition("/")[2]
+    name = name.rpartition(".")[0] if name.endswith(COMPRESSIONS) else name
+    return name[name.rfind(".") :] if "." in name else ""
+
+
+def stated_format(origin: Origin, settings: Input) -> str | None:
+    """What the options or the name say. None if the content decides."""
+    if settings.input_format:
+        as_text = {"text": settings.split or "file", "lines": "line"}
+        return as_text.get(settings.input_format, settings.input_format)
+    return EXTENSIONS.get(extension_of(origin.name))
+
+
+def shown_format(head: bytes, origin: Origin, settings: Input) -> str:
+    """For an input whose name says nothing. `head` is its start, as UTF-8."""
+    if head.startswith(b"__label__"):
+        return "fasttext"
+    if head.startswith(b"%PDF-"):
+        return "pdf"
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    if settings.split:
+        return settings.split
+    if origin.size is None:
+        return json_form(head, None, settings)
+    if head[:1] in (b"{", b"[") and _holds_records(head, origin.name, settings):
+        return json_form(head, "json", settings)
+    return "file"
+
+
+def _holds_records(head: bytes, name: str, settings: Input) -> bool:
+    """Folders hold many files that only happen to be JSON, so one not packed must have the text."""
+    if is_packed(name) and extension_of(name) not in PROSE_EXTENSIONS:
+        return json_form(head, None, settings) != "line"
+    first = first_object(head)
+    return not extension_of(name) and first is not None and has_text(first, settings)
+
+
+def json_form(head: bytes, stated: str | None, settings: Input) -> str:
+    """JSON Lines, other JSON or, where nothing was stated, lines of text."""
+    if re.match(rb'\s*(\[\s*\{\s*["}]|\{[ \t\r]*\n|\{\r)', head):
+        return "json"
+    if not stated and not re.match(rb"""\s*\{\s*["'}]""", head[:HEAD]):
+        return "line"
+    lines = head.lstrip().split(b"\n", 2)
+    first, has_more = first_object(head), len(lines) > 1 and bool(lines[1].strip())
+    if settings.records or (
+        stated == "json" and not first and not any(map(first_object, lines[1:2]))
+    ):
+        return "json"
+    if stated == "jsonl" or has_more:
+        return "jsonl"
+    is_cut_short = len(lines) == 1 and len(head) > HEAD
+    return "json" if (_may_be_table(first, settings) if first else is_cut_short) else "jsonl"
+
+
+def _may_be_table(record: dict[str, Any], settings: Input) -> bool:
+    has_plain_text = any(isinstance(record.get(field), str) for field in settings.text_field)
+    return not has_plain_text or bool(lists_of_documents(record, settings))
+
+
+def first_object(head: bytes) -> dict[str, Any] | None:
+    """That of the first line, if it is one."""
+    try:
+        value = json.loads(head.lstrip().partition(b"\n")[0].decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
