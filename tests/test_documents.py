@@ -189,3 +189,10 @@ def test_workbooks(extension):
         assert [row["label"] for row in rows] == ["ham", "spam"]
     assert "the sheets are: One, Two" in error("vocab", path, "--sheet", "Three")
     assert run("similarity", path, "--unique").out.startswith('{"ID": "7", "Text": "red fox"')
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b"  \n"])
+def test_mail_with_any_line_ends(line_end):
+    padded = mail(PARAGRAPHS).replace(b"\n\n", b"\0").replace(b"\n", line_end)
+    data = padded.replace(b"\0", line_end + line_end.lstrip(b" "))
+    assert terms("tokens", write("a.eml", data)) == [WORDS[0] + WORDS[1]]

@@ -52,7 +52,7 @@ def _open_sheet(data: bytes, gatherer: Gatherer) -> Any:
         ]
         by_number = {str(number): name for number, name in enumerate(shown, 1)}
         name = wanted if wanted in book.sheet_names else by_number.get(wanted or "1")
-        sheet = None if name is None else book.get_sheet_by_name(name)
+        sheet = None if name is None else book.get_sheet_by_name(name, load_merged_cells=False)
     except PasswordError as error:
         raise BadDocument.encrypted() from error
     except (KeyboardInterrupt, MemoryError):
@@ -70,7 +70,7 @@ def _open_sheet(data: bytes, gatherer: Gatherer) -> Any:
 
 def _rows(sheet: Any) -> Iterator[Numbered]:
     if sheet.start is not None:
-        for number, cells in enumerate(sheet.to_python(), sheet.start[0] + 1):
+        for number, cells in enumerate(sheet.iter_rows(), 1):
             yield number, [cell if type(cell) is str else _as_text(cell) for cell in cells]
 
 
@@ -103,5 +103,8 @@ def _find_header(
             header.accept([number for number, row in first[:place] if any(row)])
             return header, chain(first[place + 1 :], rows)
     if filled := [row for row in cells if sum(map(bool, row)) >= min(len(row), 2)] or cells:
-        gatherer.reject_file(*missing_header(filled, gatherer.reading.input))
+        cause, cure = missing_header(filled, gatherer.reading.input)
+        if others := gatherer.batch.tally.examples.get(Event.OTHER_SHEETS):
+            cure = f"For another sheet of {others[0]}, give --sheet.\n{cure}"
+        gatherer.reject_file(cause, cure)
     return None, rows

@@ -9,13 +9,15 @@ from email.message import Message
 from bowcli.corpus.documents.extraction import BadDocument, Extraction
 from bowcli.formats.text import MARKS, recode, with_unix_lines
 
+# Spaces that end a line would keep the library from decoding a transfer encoding.
+PADDING = rb"[ \t](?<![ \t\n].)[ \t]*+(?=\n)"
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
 def extract(data: bytes, context: Extraction) -> str:
     data = recode(data, "utf-8") if data.startswith(MARKS) else data.removeprefix(BOM_UTF8)
     try:
-        message = message_from_bytes(data.lstrip())
+        message = message_from_bytes(re.sub(PADDING, b"", with_unix_lines(data.lstrip())))
         if not message.keys():
             raise BadDocument.damaged("mail message", "it has no header")
         return "\n\n".join(filter(None, _message_texts(message, context)))
