@@ -35,6 +35,7 @@ class Event(StrEnum):
     WORD = "word|s"
     TERM = "term occurrence|s"
     UNKNOWN = "term occurrence|s outside the vocabulary"
+    STRANGER = "query|s that share no term with the corpus"
     STOP_WORD = "stop word|s"
     TOO_LONG = "word|s of more than 255 characters"
     TOO_SHORT = "word|s under --min-length"

@@ -25,6 +25,7 @@ Path = str | PathLike[str]
 # Python may give these in more forms than the one that they are stored in.
 WIDER_TYPES = {
     "ngrams": "int | str | tuple[int, int]",
+    "word_rules": "str | list[str]",
     "stop_words": "Path | Iterable[Path] | None",
     "phrases": "Path | Iterable[Path] | None",
     "vocab": "Path | Iterable[str] | Mapping[str, int] | None",
@@ -67,7 +68,8 @@ def lines():
     yield OPENING
     yield "\n@dataclass(kw_only=True, eq=False, repr=False)\nclass VectorizerParameters:"
     for name, group in VECTORIZER.items():
-        declaration = f"{name}: {type_of(group, name)} = {getattr(group(), name)!r}"
+        default = "all" if name == "word_rules" else getattr(group(), name)
+        declaration = f"{name}: {type_of(group, name)} = {default!r}"
         yield field(declaration, meaning(group, name))
     yield field("tokenizer: Tokenizer | None = None", TOKENIZER)
     yield "\n\nclass ReadOptions(TypedDict, total=False):"

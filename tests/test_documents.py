@@ -196,3 +196,9 @@ def test_mail_with_any_line_ends(line_end):
     padded = mail(PARAGRAPHS).replace(b"\n\n", b"\0").replace(b"\n", line_end)
     data = padded.replace(b"\0", line_end + line_end.lstrip(b" "))
     assert terms("tokens", write("a.eml", data)) == [WORDS[0] + WORDS[1]]
+
+
+def test_a_hyphen_that_only_ends_a_line_of_a_pdf_goes():
+    path = write("a.pdf", pdf(["some infor-\nmation on COVID-\n19 and state-of-the-\nart tools"]))
+    expected = "some information on covid-19 and state-of-the-art tools"
+    assert terms("tokens", path, "--keep-whole", "hyphens") == [expected.split()]

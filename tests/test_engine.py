@@ -45,9 +45,18 @@ def test_counts_equal_the_obvious_counter(seed, monkeypatch):
     ngrams = rng.choice([(1, 1), (1, 1), (1, 2), (2, 2), (1, 3), (7, 9)])
     stop_words, breaks = rng.choice([(), ("a", "the", "我")]), rng.random() < 0.4
     phrases = rng.choice([(), ("a b", "b c", "b c a", "a a", "the 我", "never there")])
-    analysis = Analysis(ngrams, stop_words=stop_words, phrases=phrases, break_at_punctuation=breaks)
+    rules, hyphens = rng.choice([("all", False), ("all", False), ("all", True), ("none", False)])
+    analysis = Analysis(
+        ngrams,
+        stop_words=stop_words,
+        phrases=phrases,
+        break_at_punctuation=breaks,
+        word_rules=rules,
+        keep_whole=("hyphens",) if hyphens else (),
+    )
     texts = random_texts(rng, 200) + [" ".join(rng.choices("abc", k=12)) for _ in range(20)]
-    expected = [Counter(oracle.terms(t, ngrams, stop_words, phrases, breaks)) for t in texts]
+    options = ngrams, stop_words, phrases, breaks, rules, hyphens
+    expected = [Counter(oracle.terms(text, *options)) for text in texts]
     room = rng.choice([20_000, 200_000, 1 << 30])
     found, rows, vocabulary = count(texts, analysis, rng.choice([1, 7, 500]), room)
     for text, row, wanted in zip(texts, found, expected, strict=True):
@@ -96,7 +105,8 @@ def test_no_symbol_joins_or_becomes_a_word():
     symbol = regex.compile(r"[[\p{S}\p{P}\p{No}]--[\p{EPres}'_’＇＿]]", regex.V1)
     texts = [f"a{c}b" for c in map(chr, range(0x20000)) if symbol.match(c)]
     found, _, _ = count(texts, Analysis(), 5000, 1 << 30)
-    assert [t for t, row in zip(texts, found, strict=True) if row != {"a": 1, "b": 1}] == []
+    joining = [t[1] for t, row in zip(texts, found, strict=True) if row != {"a": 1, "b": 1}]
+    assert "".join(joining) == "&.`´՛՜՞׳᠊‘‛′＆．｀"
 
 
 @pytest.mark.parametrize("analyzer", ["word", "char", "char-wb"])

@@ -196,9 +196,9 @@ def test_foreign_newer_and_truncated_files():
     data = (FIXTURES / "counts.npz").read_bytes()
     assert "the matrix is damaged" in error("tfidf", stdin=data[:900])
     with zipfile.ZipFile("newer.npz", "w") as newer:
-        newer.writestr("bowcli.json", '{"format": "bowcli.matrix", "version": 2}')
+        newer.writestr("bowcli.json", '{"format": "bowcli.matrix", "version": 3}')
     assert "newer bowcli" in error("tfidf", "newer.npz")
-    for content, message in (('"version": 2}', "newer bowcli"), ('"version": 1, "ter', "damaged")):
+    for content, message in (('"version": 3}', "newer bowcli"), ('"version": 1, "ter', "damaged")):
         given = write("v.json", '{"format": "bowcli.vocabulary", ' + content)
         assert message in error("tfidf", "--vocab", given, stdin="a")
 

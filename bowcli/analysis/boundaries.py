@@ -3,22 +3,32 @@
 It works on clusters, which are a character and the marks that follow it.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from bowcli.analysis.characters import Role, code_points, roles_of
-from bowcli.arrays.segments import Array, true_runs
+from bowcli.analysis.folding import pattern
+from bowcli.analysis.refinements import Entry, may_match
+from bowcli.arrays.segments import Array, spread, true_runs
 
 STACKERS = (0x17D2, 0x1039)  # Khmer and Burmese signs that put the next consonant underneath
 SPLIT_VOWELS = ((0x0E4D, 0x0E32), (0x0ECD, 0x0EB2))  # Thai ำ and Lao ຳ, as NFKC spells them
 
 
-def word_spans(text: str, *, breaks: bool) -> tuple[Array, Array, Array]:
+def word_spans(text: str, joins: Iterable[Entry], *, breaks: bool) -> tuple[Array, Array, Array]:
     """Each word's first and past-the-last character, and its first character's role.
 
     The text begins and ends with a separator. With `breaks`, punctuation gives empty words.
     """
     points = code_points(text)
-    firsts, roles = _clusters(points, roles_of(points))
+    roles = roles_of(points)
+    for entry in joins:
+        if may_match(entry, text):
+            spans = [match.span() for match in pattern(entry.pattern).finditer(text)]
+            starts, stops = np.array(spans, np.int64).reshape(-1, 2).T
+            roles[spread(starts, stops - starts)] = Role.LETTER
+    firsts, roles = _clusters(points, roles)
     sizes = np.zeros(len(roles), np.int32)  # clusters in the word that starts here, if one does
     spelled = _in_spelled_word(roles)
     starts, lengths = true_runs(spelled)

@@ -4,6 +4,8 @@ import numpy as np
 
 from bowcli.analysis.characters import EMOJI_STAND_IN, CharacterClasses, code_points
 from bowcli.analysis.folding import pattern
+from bowcli.analysis.refinements import EMOTICON
+from bowcli.settings.shared import Analysis
 
 _TAIL = r"\ufe0f?\p{Emoji_Modifier}?[\U000e0020-\U000e007f]*"
 EMOJI = (
@@ -15,14 +17,24 @@ EMOJI = (
 )
 NEEDLESS_SELECTOR = r"(?<=\p{Emoji_Presentation})\ufe0f"
 
+EMOTICON_OPENERS = ":;<=^"
+
+_LOWER_CASE = str.maketrans("DOP", "dop")
 _TELLING, _OTHER = 1, 2
 _signs_of_emoji = CharacterClasses({_TELLING: r"[\p{Emoji_Presentation}\ufe0f\u20e3]"}, _OTHER)
 
 
-def extract_emoji(text: str) -> tuple[str, list[str]]:
-    """The text with a stand-in for each emoji, and the emoji in order."""
-    if text.isascii() or not np.any(_signs_of_emoji(code_points(text)) == _TELLING):
+def extract_emoji(text: str, analysis: Analysis) -> tuple[str, list[str]]:
+    """The text with a stand-in for each emoji or emoticon, and those in order."""
+    kinds = []
+    if not text.isascii() and np.any(_signs_of_emoji(code_points(text)) == _TELLING):
+        kinds.append(EMOJI)
+    if analysis.has("emoticons") and any(sign in text for sign in EMOTICON_OPENERS):
+        kinds.append(EMOTICON)
+    if not kinds:
         return text, []
-    parts = pattern(EMOJI).split(text)
+    parts = pattern(f"(?|{'|'.join(kinds)})").split(text)
     emoji = pattern(NEEDLESS_SELECTOR).sub("", "\0".join(parts[1::2]))
+    if analysis.lowercase:
+        emoji = emoji.translate(_LOWER_CASE)
     return EMOJI_STAND_IN.join(parts[::2]), emoji.split("\0") if emoji else []

@@ -12,11 +12,23 @@ from unicodedata import combining, is_normalized, normalize
 import numpy as np
 
 from bowcli.analysis.characters import CharacterClasses, code_points, spell
+from bowcli.analysis.refinements import (
+    BARE_LETTERS,
+    FINAL_SIGMA,
+    HAMZA,
+    LANGUAGE_LETTERS,
+    RESPELLINGS,
+    TYPED_AS,
+    Entry,
+    may_match,
+    that_apply,
+)
 from bowcli.settings.shared import Analysis
 
 if TYPE_CHECKING:
     import regex
 
+NON_JOINER = "\u200c"
 FULL_WIDTH_OFFSET = ord("！") - ord("!")
 
 SYMBOL = r"([\p{NFKC_QC=N}--[\p{L}\p{M}\p{Nd}\p{Nl}]])"
@@ -57,26 +69,66 @@ def pattern(source: str) -> "regex.Pattern[str]":
 
 
 def folder(analysis: Analysis) -> Callable[[str], str]:
-    return partial(_fold_as_sklearn if analysis.compat else _fold, analysis)
+    return partial(_fold_as_sklearn, analysis) if analysis.compat else Folder(analysis)
 
 
-def _fold(analysis: Analysis, text: str) -> str:
-    if not text.isascii():
-        text = _normalised(_respelled(text))
-    if analysis.lowercase:
-        if analysis.language == "turkish":
-            text = text.replace("I", "ı")
-        text = text.casefold().replace("i\u0307", "i")  # İ folds to i and a second dot
-    if text.isascii():
-        return text
-    if analysis.strip_accents:
-        text = pattern(ACCENTS).sub("", normalize("NFD", text))
-    return "\0".join(map(partial(normalize, "NFC"), text.split("\0")))  # folding can decompose
+class Folder:
+    """`for_stemmer` keeps accents and the Persian non-joiner, which `finish` then removes."""
+
+    def __init__(self, analysis: Analysis, *, for_stemmer: bool = False) -> None:
+        self._analysis, self._strips = analysis, analysis.strip_accents and not for_stemmer
+        self._keeps_non_joiner = for_stemmer and analysis.stem == "persian"
+        self._typed_as = list(that_apply(TYPED_AS, analysis))
+        sigma = (FINAL_SIGMA,) if analysis.lowercase else ()
+        self._respellings = list(that_apply(RESPELLINGS + sigma, analysis))
+        self._letters = {}
+        if analysis.has("language-letters"):
+            self._letters = LANGUAGE_LETTERS.get(analysis.language or "", {})
+
+    def __call__(self, text: str) -> str:
+        text = _substitute(self._typed_as, text)
+        if not text.isascii():
+            text = _normalised(_respelled(text, self._keeps_non_joiner))
+        if self._analysis.lowercase:
+            if self._analysis.language == "turkish":
+                text = text.replace("I", "ı")
+            text = text.casefold().replace("i\u0307", "i")  # İ folds to i and a second dot
+        if text.isascii() and self._analysis.language != "catalan":
+            return text
+        return self._compose(_substitute(self._respellings, text), self._strips)
+
+    def finish(self, text: str) -> str:
+        return self._compose(text.replace(NON_JOINER, ""), self._analysis.strip_accents)
+
+    def _compose(self, text: str, strips_accents: bool) -> str:
+        if strips_accents:
+            text = pattern(ACCENTS).sub("", normalize("NFD", text))
+            if self._analysis.has("more-accents"):
+                text = _translate(pattern(HAMZA).sub("", text), BARE_LETTERS)
+        # Folding can decompose.
+        text = "\0".join(map(partial(normalize, "NFC"), text.split("\0")))
+        return _translate(text, self._letters)
 
 
-def _respelled(text: str) -> str:
+def _substitute(entries: list[Entry], text: str) -> str:
+    for entry in entries:
+        if may_match(entry, text):
+            text = pattern(entry.pattern).sub(entry.replacement, text)
+    return text
+
+
+def _translate(text: str, letters: dict[str, str]) -> str:
+    """For a few rare letters, this is far quicker than `str.translate`."""
+    for letter, replacement in letters.items():
+        text = text.replace(letter, replacement)
+    return text
+
+
+def _respelled(text: str, keeps_non_joiner: bool) -> str:
     points = code_points(text)
     spellings = _spellings_of(points)
+    if keeps_non_joiner:
+        spellings[points == ord(NON_JOINER)] = Spelling.KEPT
     places = np.flatnonzero(spellings != Spelling.KEPT.value)
     if not len(places):
         return text

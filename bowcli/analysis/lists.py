@@ -35,7 +35,7 @@ def fold_terms(entries: list[str], analysis: Analysis) -> list[str]:
     fold = folder(analysis)
     if analysis.analyzer != "word" or analysis.token_pattern:
         return [fold(entry) or entry for entry in entries]
-    text, emoji = extract_emoji("\0".join(" ".join(entry.split()) for entry in entries))
+    text, emoji = extract_emoji("\0".join(" ".join(entry.split()) for entry in entries), analysis)
     pieces = zip(fold(text).split(EMOJI_STAND_IN), [*emoji, ""], strict=False)
     folded = "".join(piece + symbol for piece, symbol in pieces).split("\0")
     return [term or entry for term, entry in zip(folded, entries, strict=True)]
@@ -55,7 +55,7 @@ def fold_stop_words(
     usable, unusable = set(), []
     for entry, words in zip(entries, rule.cut(entries), strict=True):
         folded = " ".join(filter(None, words))
-        # An entry must be the word itself: "c++" may not silently drop "c".
+        # An entry must be the word itself: "c+" may not silently drop "c".
         is_whole = len(words) == 1 and _is_spelled(entry, folded, rule)
         if folded and (is_whole or folded in phrases):
             usable.add(folded)
@@ -67,4 +67,5 @@ def fold_stop_words(
 def _is_spelled(entry: str, word: str, rule: Rule) -> bool:
     if rule.analysis.compat:  # scikit-learn compares its entries unfolded
         return entry == word
-    return rule.fold(entry) == rule.fold(word)
+    entry, word = rule.fold_fully(entry), rule.fold_fully(word)
+    return entry == word or ("." in word and entry == f"{word}.")  # as in "e.g."

@@ -14,8 +14,10 @@ import numpy as np
 
 from bowcli.analysis.boundaries import word_spans
 from bowcli.analysis.characters import Role
+from bowcli.analysis.chunking import is_digit, is_letter, may_be_in_word
 from bowcli.analysis.emoji import extract_emoji
-from bowcli.analysis.folding import folder, pattern
+from bowcli.analysis.folding import Folder, folder, pattern
+from bowcli.analysis.refinements import JOINS, that_apply
 from bowcli.arrays.segments import Array, Bytes, Mask, count_within, offsets, reduce_each, true_runs
 from bowcli.arrays.strings import PADDING, Strings, padded
 from bowcli.errors import UsageError
@@ -35,7 +37,7 @@ ELISIONS = {
 class Rule(ABC):
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        self.fold = folder(analysis)
+        self.fold = self.fold_fully = folder(analysis)
 
     @abstractmethod
     def chunks(self, texts: list[str]) -> Found: ...
@@ -48,36 +50,55 @@ class Rule(ABC):
         """An empty word stands for punctuation that n-grams may not cross."""
         return chunks, np.ones(len(chunks), np.int64)
 
+    def finish(self, words: Strings) -> Strings:
+        """Removes what only the stemmer needed to see."""
+        return words
+
     def cut(self, texts: list[str]) -> list[list[str]]:
         """Each text's words, for the entries of a word list."""
         chunks, chunk_counts = self.chunks(texts)
         words, word_counts = self.words(chunks)
-        bounds, spelled = offsets(word_counts)[offsets(chunk_counts)], words.tolist()
+        bounds, spelled = offsets(word_counts)[offsets(chunk_counts)], self.finish(words).tolist()
         return [spelled[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
 class DefaultRule(Rule):
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self._joins = list(that_apply(JOINS, analysis))
+        needs_more = analysis.strip_accents or analysis.stem == "persian"
+        self._is_unfinished = bool(analysis.stem and needs_more and analysis.has("stem-first"))
+        self.fold = self._folder = Folder(analysis, for_stemmer=self._is_unfinished)
+
+    def finish(self, words: Strings) -> Strings:
+        if not self._is_unfinished:
+            return words
+        finished = Strings.split(self._folder.finish(str(words.packed().data, "utf-8")).encode())
+        emptied = finished.lengths == 0
+        return finished.replaced(emptied, words[emptied])
+
     def chunks(self, texts: list[str]) -> Found:
         text, sizes = _joined(texts)
-        letter = _is_letter(text)
+        letter = is_letter(text)
         if self.analysis.lowercase:
             lowered = letter & (text != ord("I")) if self._is_turkish else letter
             text |= lowered.view(np.uint8) * np.uint8(0x20)
         if self.analysis.break_at_punctuation:
             return _runs(text, text > ord(" "), sizes)
-        return _runs(text, _may_be_in_word(text, letter), sizes)
+        return _runs(text, may_be_in_word(text, letter, self.analysis), sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
         text = chunks.packed(b"0")  # a digit, so that no end is odd
-        odd = ~(_is_letter(text) | _is_digit(text))
+        odd = ~(is_letter(text) | is_digit(text))
         if self._is_turkish:
             odd |= text == ord("I")
         return ~reduce_each(np.logical_or, odd, chunks.lengths + 1)
 
     def words(self, chunks: Strings) -> Found:
-        text, emoji = extract_emoji("\0" + str(chunks.packed().data, "utf-8"))
+        text, emoji = extract_emoji("\0" + str(chunks.packed().data, "utf-8"), self.analysis)
         text = self._without_elision(self.fold(text))
-        starts, stops, roles = word_spans(text, breaks=self.analysis.break_at_punctuation)
+        breaks = self.analysis.break_at_punctuation
+        starts, stops, roles = word_spans(text, self._joins, breaks=breaks)
         data = np.frombuffer(text.encode(), np.uint8)
         places = np.flatnonzero((data & 0xC0) != 0x80)  # of each character's first byte
         words = Strings(padded(data), places[starts], places[stops] - places[starts])
@@ -103,7 +124,7 @@ class SklearnRule(Rule):
 
     def chunks(self, texts: list[str]) -> Found:
         text, sizes = _joined(map(self.fold, texts))  # whole, since a final sigma needs context
-        inside = _is_letter(text) | _is_digit(text) | (text == ord("_")) | (text > 127)
+        inside = is_letter(text) | is_digit(text) | (text == ord("_")) | (text > 127)
         return _runs(text, inside, sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
@@ -170,27 +191,6 @@ def _call_tokenizer(tokenizer: Tokenizer, text: str) -> list[str]:
 
 def without_zeros(text: str) -> str:
     return text.replace("\0", " ")
-
-
-def _may_be_in_word(text: Bytes, letter: Mask) -> Mask:
-    """Keeps punctuation only where its neighbours leave the word rule something to decide."""
-    foreign = text > 127
-    numeric = _is_digit(text) | foreign
-    inside: Array = letter | numeric
-    middle = text[1:-1]
-    joins = ((middle == ord("'")) | (middle == ord("_"))) & inside[:-2] & inside[2:]
-    joins |= ((middle == ord(".")) | (middle == ord(","))) & numeric[:-2] & numeric[2:]
-    joins |= ((middle == ord("#")) | (middle == ord("*"))) & foreign[2:]  # keycaps
-    inside[1:-1] |= joins
-    return inside
-
-
-def _is_letter(text: Bytes) -> Mask:
-    return (text | 0x20) - np.uint8(ord("a")) < 26
-
-
-def _is_digit(text: Bytes) -> Mask:
-    return text - np.uint8(ord("0")) < 10
 
 
 def _joined(texts: Iterable[str]) -> tuple[Bytes, Array]:

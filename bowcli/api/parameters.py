@@ -29,11 +29,11 @@ class VectorizerParameters:
     strip_html: bool = False
     """Remove tags and scripts, and decode entities."""
     strip_urls: bool = False
-    """Remove web addresses."""
+    """Remove web and mail addresses."""
     stem: str | None = None
     """Reduce words to their Snowball stems."""
     language: str | None = None
-    """Turkish casing; French, Italian and Catalan elision."""
+    """A language's own casing, elision or letters: ar, ca, fa, fr, it, ro or tr."""
     min_length: int = 1
     """Drop words of fewer characters."""
     numbers: bool = True
@@ -44,6 +44,11 @@ class VectorizerParameters:
     """Words are this pattern's matches, or its one group."""
     compat: str | None = None
     """Use scikit-learn's word rule and defaults."""
+    keep_whole: str | Iterable[str] = ()
+    """Keep covid-19 (hyphens), or #rain and @ada (tags), as one word."""
+    word_rules: str | list[str] = "all"
+    """Refinements of the word rule: all, none, or a list such as all,-emoticons. Default:
+    all."""
     stop_words: Path | Iterable[Path] | None = ()
     """Drop the words of a language's list (which keeps negations), a file, nltk or sklearn."""
     phrases: Path | Iterable[Path] | None = ()
@@ -131,14 +136,17 @@ VECTORIZER_HELP = """
     lowercase: If False: keep letter case.
     strip_accents: Read résumé as resume.
     strip_html: Remove tags and scripts, and decode entities.
-    strip_urls: Remove web addresses.
+    strip_urls: Remove web and mail addresses.
     stem: Reduce words to their Snowball stems.
-    language: Turkish casing; French, Italian and Catalan elision.
+    language: A language's own casing, elision or letters: ar, ca, fa, fr, it, ro or tr.
     min_length: Drop words of fewer characters.
     numbers: If False: drop words that are only a number.
     break_at_punctuation: Let no n-gram cross punctuation or a dropped word.
     token_pattern: Words are this pattern's matches, or its one group.
     compat: Use scikit-learn's word rule and defaults.
+    keep_whole: Keep covid-19 (hyphens), or #rain and @ada (tags), as one word.
+    word_rules: Refinements of the word rule: all, none, or a list such as all,-emoticons.
+        Default: all.
     stop_words: Drop the words of a language's list (which keeps negations), a file, nltk or
         sklearn.
     phrases: Make one term of each phrase in this list.

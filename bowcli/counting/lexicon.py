@@ -103,7 +103,7 @@ class Lexicon:
         sizes = np.ones(len(chunks), np.int64)
         if not self._rule.is_word(chunks).all():
             words, sizes = self._rule.words(chunks)
-        fates = Fates(Strings.concatenate([ONLY_GAP, words]), NO_WORDS, self._analysis)
+        fates = Fates(Strings.concatenate([ONLY_GAP, words]), NO_WORDS, self._rule)
         ids = np.where(words.lengths > 0, np.arange(1, len(words) + 1), GAP)
         stream = fates.apply(Stream(ids, sizes), Tally())
         first, finished = len(self._words), fates.units[stream.ids].tolist()

@@ -1,6 +1,6 @@
 """Replaces listed sequences of words by one id each: the leftmost first, and then the longest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,12 +13,20 @@ from bowcli.counting.streams import Stream
 class PhraseFinder:
     """A trie whose node is the id of (parent node, word). Phrase i gets the id `len(words) + i`."""
 
-    def __init__(self, phrases: Sequence[str], words: Strings) -> None:
+    def __init__(
+        self, phrases: Sequence[str], words: Strings, finish: Callable[[Strings], Strings]
+    ) -> None:
+        """Words that differ only in what `finish` removes are one word here."""
         self.terms = Strings.of(phrases)
         if not phrases:
             return
+        finished = finish(words)
+        self._stand_ins = None if finished is words else locate(finished, finished)
         sizes = np.array([phrase.count(" ") + 1 for phrase in phrases])
-        firsts, ids = offsets(sizes)[:-1], locate(Strings.of(" ".join(phrases).split(" ")), words)
+        firsts, ids = (
+            offsets(sizes)[:-1],
+            locate(Strings.of(" ".join(phrases).split(" ")), finished),
+        )
         possible = np.flatnonzero(np.minimum.reduceat(ids, firsts) != MISSING)
         self._is_opener = np.zeros(len(words), bool)
         self._is_opener[ids[firsts[possible]]] = True
@@ -35,7 +43,8 @@ class PhraseFinder:
     def apply(self, stream: Stream) -> Stream:
         if not len(self.terms):
             return stream
-        starts, sizes, phrases = self._longest_matches(stream)
+        alike = stream if self._stand_ins is None else stream.through(self._stand_ins)
+        starts, sizes, phrases = self._longest_matches(alike)
         chosen = _without_overlaps(starts, starts + sizes)
         stream.ids[starts[chosen]] = phrases[chosen]
         swallowed = np.zeros(len(stream.ids), bool)

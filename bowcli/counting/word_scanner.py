@@ -15,7 +15,6 @@ from bowcli.arrays.strings import Strings
 from bowcli.counting.phrase_finder import PhraseFinder
 from bowcli.counting.streams import GAP, Stream
 from bowcli.report import Event, Tally
-from bowcli.settings.shared import Analysis
 
 RULE_BYTES = 1 << 18  # of chunks given to the word rule at a time
 # Measured peaks while a part closes, which decide when it must.
@@ -46,8 +45,8 @@ class WordScanner:
         chunks = self._chunks.strings()
         del self._chunks
         words, expansion = _analyse(chunks, self._rule)
-        phrases = PhraseFinder(self._rule.analysis.phrases, words)
-        fates = Fates(words, phrases.terms, self._rule.analysis)
+        phrases = PhraseFinder(self._rule.analysis.phrases, words, self._rule.finish)
+        fates = Fates(words, phrases.terms, self._rule)
 
         def streams() -> Iterator[Stream]:
             while self._streams:
@@ -108,10 +107,11 @@ def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
 class Fates:
     """Drops and stems words. Phrases are numbered after the words, and are never stemmed."""
 
-    def __init__(self, words: Strings, phrases: Strings, analysis: Analysis) -> None:
+    def __init__(self, words: Strings, phrases: Strings, rule: Rule) -> None:
+        analysis = rule.analysis
         self._leaves_gaps = analysis.break_at_punctuation
         known = Strings.concatenate([words, phrases]) if len(phrases) else words
-        reasons = filters.reasons_to_drop(known, analysis)
+        reasons = filters.reasons_to_drop(rule.finish(known), analysis)
         self._events = list(reasons)
         # For each word its unit or, if it is dropped, ~ the number of the reason.
         self._fates = np.zeros(len(known), np.int32)
@@ -122,7 +122,8 @@ class Fates:
         self.units, places = known[kept], np.arange(len(kept))
         if analysis.stem:
             plain = np.flatnonzero(kept < len(words))
-            self.units = self.units.replaced(plain, filters.stems(self.units[plain], analysis.stem))
+            stems = rule.finish(filters.stems(self.units[plain], analysis.stem))
+            self.units = self.units.replaced(plain, stems)
         if analysis.stem or len(phrases):
             self.units, places = distinct(self.units, presorted=True)
         self._fates[kept] = places

@@ -95,8 +95,8 @@ class _File:
         option, place = options[name], f"{self._place(node.start_mark)}: {name}"
         is_list = isinstance(node, yaml.SequenceNode)
         texts = [self._scalar(item) for item in (node.value if is_list else [node])]
-        if name == "ngrams" and is_list:
-            texts = ["-".join(texts)]
+        if option.joiner and is_list:
+            texts = [option.joiner.join(texts)]
         elif is_list and not option.repeatable:
             raise self._error(node, f"{name} takes one value.")
         if name in ("stop_words", "phrases"):

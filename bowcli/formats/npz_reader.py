@@ -13,7 +13,7 @@ from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
 from bowcli.formats.npz import FORMAT, Description, HashStatistics
-from bowcli.formats.versions import check_version, damage_reported
+from bowcli.formats.versions import check_version, damage_reported, migrate
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary
 from bowcli.model import Batch, Documents, Label, Matrix, Rows, Vocabulary
 from bowcli.settings.commands import WIDEST_HASH
@@ -96,6 +96,7 @@ class MatrixFile:
             )
         check_version(content.get("version"), self.name)
         description = msgspec.convert(content, Description)
+        description.analysis = migrate(description.analysis, description.version)
         if description.hashing and not 1 <= description.hashing.width <= WIDEST_HASH:
             raise ValueError("its hash width is impossible")
         if (description.kind == "weights") != (description.weighting is not None):

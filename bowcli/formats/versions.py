@@ -3,19 +3,27 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bowcli.errors import BowcliError, DataError
+from msgspec.structs import replace
 
-VERSION = 1
+from bowcli.errors import BowcliError, DataError
+from bowcli.settings.shared import Analysis
+
+VERSION = 2
 
 
 def check_version(version: object, name: str) -> None:
     if isinstance(version, int) and version > VERSION:
         raise DataError(
             f"{name}: written by a newer bowcli, in format version {version}.\n"
-            f"This one reads version {VERSION}: upgrade it."
+            f"This one reads versions up to {VERSION}: upgrade it."
         )
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise ValueError("it has no valid format version")
+
+
+def migrate(analysis: Analysis, version: int) -> Analysis:
+    """Fills in the settings that an older file could not record."""
+    return replace(analysis, word_rules="none") if version == 1 else analysis
 
 
 @contextmanager

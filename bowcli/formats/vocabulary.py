@@ -15,7 +15,7 @@ from bowcli.arrays.segments import Array, steps, unique
 from bowcli.arrays.strings import STEP, Strings, padded
 from bowcli.errors import DataError
 from bowcli.formats.text import MARKS, decode_file, recode
-from bowcli.formats.versions import VERSION, check_version, damage_reported
+from bowcli.formats.versions import VERSION, check_version, damage_reported, migrate
 from bowcli.model import Limits, Vocabulary, Weighting
 from bowcli.settings import values
 from bowcli.settings.shared import Analysis
@@ -136,6 +136,7 @@ def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
             _check_label(msgspec.json.decode(data, type=_Label), name)
             raise
         _check_label(file, name)
+        file.analysis = migrate(file.analysis, file.version)
         frequency, count = (np.array(a, np.int64) for a in (file.document_frequency, file.count))
         terms = _terms(bytes(file.terms))
         if not len(terms) == len(frequency) == len(count):

@@ -18,6 +18,7 @@ from bowcli.formats.staging import is_stream
 from bowcli.formats.text import read_bytes
 from bowcli.report import Report
 from bowcli.runtime.budget import Budget
+from bowcli.settings.languages import IMPLIED_BY_LISTS
 from bowcli.settings.options import Settings, flag, spelled
 from bowcli.settings.shared import Analysis, TokenizedAnalysis, WordLists
 from bowcli.settings.values import Word, text
@@ -30,14 +31,17 @@ WORD_OPTIONS = (
     "numbers",
     "break_at_punctuation",
     "token_pattern",
+    "keep_whole",
 )
 CONFLICTS = (
     *(("analyzer", name) for name in WORD_OPTIONS),
     ("compat", "break_at_punctuation"),
     ("compat", "language"),
+    ("compat", "keep_whole"),
+    ("token_pattern", "keep_whole"),
     ("token_pattern", "break_at_punctuation"),
 )
-NOT_WITH_A_TOKENIZER = ("analyzer", "token_pattern", "break_at_punctuation")
+NOT_WITH_A_TOKENIZER = ("analyzer", "token_pattern", "break_at_punctuation", "keep_whole")
 
 
 def resolve_analysis(
@@ -52,6 +56,7 @@ def resolve_analysis(
     analysis, lists = replace(saved or Analysis(), **given), settings[WordLists]
     if saved is None:
         _check_combination(asdict(analysis) | asdict(lists))
+        analysis = replace(analysis, language=analysis.language or _implied(analysis, lists))
     if tokenizer := settings.given.get("tokenizer"):
         _check_tokenizer(analysis, name if saved else None)
         analysis = TokenizedAnalysis(**asdict(analysis), tokenizer=tokenizer)
@@ -61,8 +66,9 @@ def resolve_analysis(
     if "stop_words" in settings.given:
         analysis = replace(analysis, stop_words=_stop_words(lists, analysis, budget, report))
     if saved and (option := first_difference(analysis, saved)):
+        asked = asdict(analysis) | asdict(lists)
         raise UsageError(
-            f"{spelled(option, (given | asdict(lists))[option])} contradicts {name}, which was "
+            f"{spelled(option, asked[option])} contradicts {name}, which was "
             f"made with {describe_option(saved, option)}.\n"
             "Leave it out: the file holds its own settings."
         )
@@ -70,11 +76,13 @@ def resolve_analysis(
 
 
 def differences(one: Analysis, other: Analysis) -> list[str]:
-    return [n for n in Analysis.__struct_fields__ if getattr(one, n) != getattr(other, n)]
+    names = [n for n in Analysis.__struct_fields__ if getattr(one, n) != getattr(other, n)]
+    return [name for name in names if name != "word_rules" or "compat" not in names]
 
 
 def first_difference(one: Analysis, other: Analysis) -> str | None:
-    return next(iter(differences(one, other)), None)
+    """Other rules come first, since they make other lists too."""
+    return min(differences(one, other), key=lambda name: name != "word_rules", default=None)
 
 
 def describe_option(analysis: Analysis, name: str) -> str:
@@ -87,6 +95,13 @@ def describe_option(analysis: Analysis, name: str) -> str:
 def describe_analysis(analysis: Analysis) -> str:
     changed = differences(analysis, Analysis())
     return ", ".join(describe_option(analysis, name) for name in changed) or "the defaults"
+
+
+def _implied(analysis: Analysis, lists: WordLists) -> str | None:
+    """The language of the stemmer or, failing that, of the first stop list."""
+    built_in = (built_in_name(name) for name in lists.stop_words if not isinstance(name, Word))
+    named = [analysis.stem, *built_in] if analysis.has("implied-language") else []
+    return next((name for name in named if name in IMPLIED_BY_LISTS), None)
 
 
 def _check_combination(asked: dict[str, object]) -> None:

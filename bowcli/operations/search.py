@@ -71,6 +71,7 @@ def find_neighbours(
         report.facts["queries"] = f"{total:,}, {unmatched:,} with no match"
         ids = compared.queries.rows.ids
         if ids and (strangers := [ids[row] for row in searcher.queries_sharing_nothing()]):
+            report.tally.add(Event.STRANGER, len(strangers), *strangers)
             report.notes.append(
                 f"No known word in {len(strangers):,} of the queries: {', '.join(strangers[:10])}"
             )

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from bowcli import inspection
+from bowcli.analysis.advice import advice_for
 from bowcli.arrays.hash_tables import MISSING
 from bowcli.arrays.segments import Array, largest, owners
 from bowcli.arrays.strings import Strings
@@ -13,6 +15,7 @@ from bowcli.counting.sequences import terms_in_order
 from bowcli.errors import DataError, suggestion
 from bowcli.model import Cells, Matrix, Picked, Sparse, Table, Vocabulary
 from bowcli.report import Report
+from bowcli.settings.shared import Analysis
 from bowcli.weighting import RAW, Weigher, default_weighting, formula, idf_of
 
 TOP_DOCUMENTS = 10
@@ -64,7 +67,14 @@ def find_term(vocabulary: Vocabulary, text: str) -> tuple[str, int]:
         if column != MISSING:
             return term, column
     frequent = vocabulary.terms[largest(vocabulary.count, 20_000)].tolist()
-    raise DataError(f"'{text}' is not among the terms.{suggestion(text, frequent)}")
+    advice = advise(text, vocabulary.analysis, is_one_term=True)
+    cure = f"\n{advice}" if advice else suggestion(text, frequent)
+    raise DataError(f"'{text}' is not among the terms.{cure}")
+
+
+def advise(text: str, analysis: Analysis, *, is_one_term: bool = False) -> str:
+    (words,) = terms_in_order([text], replace(analysis, ngrams=(1, 1)))
+    return advice_for(text, len(words), analysis, is_one_term=is_one_term)
 
 
 def _counts_and_weights(

@@ -1,5 +1,7 @@
 """The languages that have a stemmer, by name and by ISO 639-1 code."""
 
+from collections.abc import Sequence
+
 from bowcli.errors import suggestion
 
 CODES = {
@@ -41,16 +43,24 @@ CODES = {
 }
 
 
+WITH_RULES = ("arabic", "catalan", "french", "italian", "persian", "romanian", "turkish")
+IMPLIED_BY_LISTS = ("catalan", "french", "italian", "turkish")  # whose words need their rules
+
+
 def language(value: str) -> str:
-    name = CODES.get(value.lower(), value.lower())
-    if name not in CODES.values():
-        names = sorted(set(CODES.values()))
-        raise ValueError(
-            f"there are no rules for '{value}'.{suggestion(name, names)}\n"
-            f"The defaults suit any language; these have more: {', '.join(names)}."
-        )
-    return name
+    return _known(value, "rules", "The defaults suit any language; these have more", WITH_RULES)
 
 
 def stemmer(value: str) -> str:
-    return value if value == "porter" else language(value)
+    names = [*sorted(set(CODES.values())), "porter"]
+    return value if value == "porter" else _known(value, "stems", "These have a stemmer", names)
+
+
+def _known(value: str, what: str, lead: str, useful: Sequence[str]) -> str:
+    name = CODES.get(value.lower(), value.lower())
+    if name not in CODES.values():
+        raise ValueError(
+            f"there are no {what} for '{value}'.{suggestion(name, useful)}\n"
+            f"{lead}: {', '.join(useful)}."
+        )
+    return name

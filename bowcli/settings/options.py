@@ -11,6 +11,7 @@ from msgspec.structs import force_setattr
 
 from bowcli.errors import UsageError
 from bowcli.settings import values
+from bowcli.settings.word_rules import shortest_spelling
 
 
 class Option(Struct, frozen=True):
@@ -22,6 +23,7 @@ class Option(Struct, frozen=True):
     short: str = ""
     repeatable: bool = False
     is_path: bool = False  # in a configuration file, relative to that file
+    joiner: str = ""  # if set, a list stands for its items joined by this
     default_text: str = ""  # for a default that the field's value does not show
 
 
@@ -71,6 +73,8 @@ def spelled(name: str, value: object) -> str:
     """An option and its value, as they would be typed."""
     if isinstance(value, bool):
         return flag(name if value else f"no_{name}")
+    if name == "word_rules":
+        value = shortest_spelling(str(value))
     if name == "ngrams" and isinstance(value, tuple):
         value = "-".join(map(str, dict.fromkeys(value)))
     return f"{flag(name)} {', '.join(value) if isinstance(value, tuple) else value}"
@@ -105,7 +109,8 @@ def _as_text(option: Option, value: Any, place: str) -> str:
         return str(os.fspath(value)) if isinstance(value, os.PathLike) else value
     if option.parse in (values.text, values.path, str):
         raise UsageError(f"{place}: {value!r} is not text.")
-    return "-".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    is_list = option.joiner and isinstance(value, tuple | list)
+    return option.joiner.join(map(str, value)) if is_list else str(value)
 
 
 class Settings:

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Annotated, Literal
 
+from msgspec.structs import force_setattr
+
 from bowcli.settings import languages, values
 from bowcli.settings.options import Group, Option
 from bowcli.settings.values import one_of, path, text, whole_number
+from bowcli.settings.word_rules import ALL_RULES, parse_rules
 
 INPUT_FORMATS = (
     *("text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "spreadsheet", "fasttext"),
@@ -114,6 +117,7 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
             "Term lengths: 2 is bigrams alone, 1-2 is words and bigrams.",
             values.ngram_range,
             "N[-M]",
+            joiner="-",
             default_text="1",
         ),
     ] = (1, 1)
@@ -127,14 +131,18 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
     lowercase: Annotated[bool, Option("Keep letter case.")] = True
     strip_accents: Annotated[bool, Option("Read résumé as resume.")] = False
     strip_html: Annotated[bool, Option("Remove tags and scripts, and decode entities.")] = False
-    strip_urls: Annotated[bool, Option("Remove web addresses.")] = False
+    strip_urls: Annotated[bool, Option("Remove web and mail addresses.")] = False
     stop_words: tuple[str, ...] = ()
     stem: Annotated[
         str | None, Option("Reduce words to their Snowball stems.", languages.stemmer, "LANG")
     ] = None
     language: Annotated[
         str | None,
-        Option("Turkish casing; French, Italian and Catalan elision.", languages.language, "LANG"),
+        Option(
+            "A language's own casing, elision or letters: ar, ca, fa, fr, it, ro or tr.",
+            languages.language,
+            "LANG",
+        ),
     ] = None
     phrases: tuple[str, ...] = ()
     min_length: Annotated[
@@ -150,9 +158,35 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
     compat: Annotated[
         str | None, choice("Use scikit-learn's word rule and defaults.", "sklearn")
     ] = None
+    keep_whole: Annotated[
+        tuple[str, ...],
+        Option(
+            "Keep covid-19 (hyphens), or #rain and @ada (tags), as one word.",
+            one_of("hyphens", "tags"),
+            "KIND",
+            repeatable=True,
+        ),
+    ] = ()
+    word_rules: Annotated[
+        str,
+        Option(
+            "Refinements of the word rule: all, none, or a list such as all,-emoticons.",
+            parse_rules,
+            "LIST",
+            joiner=",",
+            default_text="all",
+        ),
+    ] = ALL_RULES
+
+    def has(self, rule: str) -> bool:
+        """Whether a refinement, or a kind of `keep_whole`, is on."""
+        return rule in self.keep_whole or rule in self.word_rules.split(",")
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        force_setattr(self, "keep_whole", tuple(sorted(set(self.keep_whole))))
+        if self.compat:  # scikit-learn has no refinements
+            force_setattr(self, "word_rules", "none")
         for entries in (self.stop_words, self.phrases):
             if not all(entries) or "\0" in "".join(entries):
                 raise ValueError("a stop word or a phrase is empty, or holds a zero character")

@@ -12,6 +12,8 @@ from bowcli.model import Matrix, Picked, Search, Table, Vocabulary
 from bowcli.operations.compare import Comparison, compare
 from bowcli.operations.recipe import Recipe, Source
 from bowcli.operations.search import find_duplicates, find_neighbours, score_rows, search_for
+from bowcli.operations.views import advise
+from bowcli.report import Event
 from bowcli.settings.commands import Similarity
 
 CONFLICTS = (
@@ -48,6 +50,11 @@ def run(call: Invocation) -> None:
         _deliver_duplicates(call, delivery, source, compared, terms, search)
     else:
         _deliver_neighbours(call, delivery, compared, terms, search)
+    if options.query:
+        unmatched = call.report.tally.examples.get(Event.STRANGER, [])
+        call.report.notes += filter(
+            None, dict.fromkeys(advise(q, terms.analysis) for q in unmatched)
+        )
 
 
 def _for_duplicates(recipe: Recipe, *, has_ngrams: bool) -> Recipe:

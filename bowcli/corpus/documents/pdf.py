@@ -12,7 +12,8 @@ import pypdfium2
 from bowcli.corpus.documents.extraction import BadDocument, Extraction, TooLarge
 
 PARAGRAPH_GAP = 1.25  # times the usual distance between lines
-BROKEN_WORD = "[\x02\ufffe]"  # PDFium's marks for a hyphen that only ends a line
+# A hyphen that ends a line, which PDFium often marks and joins itself, and the letter after it.
+LINE_END_HYPHEN = r"(?:[\x02\ufffe]|-(?<=[^\W_].)[ ]*\n(?=\w))(?=(.?))"
 
 _lock = Lock()  # PDFium may not be called from two threads, even for different files
 
@@ -31,7 +32,14 @@ def extract(data: bytes, context: Extraction) -> str:
             if re.search("password|security", str(error), re.IGNORECASE):
                 raise BadDocument.encrypted() from error
             raise BadDocument.damaged("PDF file", error) from error
-    return re.sub(BROKEN_WORD, "", "\n\n".join(pages))
+    return re.sub(LINE_END_HYPHEN, _hyphen_if_meant, "\n\n".join(pages))
+
+
+def _hyphen_if_meant(match: re.Match[str]) -> str:
+    """It belongs to the word in "COVID-19", "Anglo-Saxon" and "state-of-the-art"."""
+    word = match.string[max(match.start() - 30, 0) : match.start()].rpartition(" ")[2]
+    is_capital = match[1].isupper() and not word.isupper()
+    return "-" if is_capital or match[1].isdigit() or word[-1:].isdigit() or "-" in word else ""
 
 
 def _page_text(letters: Any, finds_paragraphs: bool) -> str:
