@@ -116,15 +116,26 @@ def sort_each(keys: Array, sizes: Array) -> None:
 
 def stable_order(keys: Array) -> Array:
     """A stable argsort of non-negative integers, by the much faster plain sort where it fits."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 64:
-        return np.argsort(keys, kind="stable")
+    bits, key_bits = len(keys).bit_length(), int(keys.max(initial=0)).bit_length()
+    if key_bits <= 16 or key_bits + bits > 64:  # on 16 bits, NumPy's is a radix sort
+        return np.argsort(keys.astype(np.uint16) if key_bits <= 16 else keys, kind="stable")
     packed = keys.astype(np.uint64)
     packed <<= bits
     packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()
     packed &= (1 << bits) - 1
     return packed.view(np.int64)
+
+
+def order_within(keys: Array, sizes: Array) -> Array:
+    """As `stable_order`, but within each segment."""
+    key_bits, bits = int(keys.max(initial=0)).bit_length(), int(sizes.max(initial=0)).bit_length()
+    if len(sizes).bit_length() + key_bits + bits > 63:
+        return np.lexsort((keys, owners(sizes)))
+    starts = offsets(sizes)[:-1].repeat(sizes)
+    packed = (owners(sizes) << key_bits | keys) << bits | np.arange(len(keys)) - starts
+    sort_each(packed, sizes)
+    return np.asarray(starts + (packed & (1 << bits) - 1))
 
 
 def largest(values: Array, number: int) -> Array:

@@ -17,7 +17,7 @@ _lock = Lock()
 
 
 @cache
-def load_numba() -> None:
+def _load_numba() -> None:
     from numba.extending import register_jitable
 
     for helper in kernel.HELPERS:
@@ -27,7 +27,7 @@ def load_numba() -> None:
 def compile_search(*example: object) -> Callable[..., int]:
     """`kernel.search`, compiled for arguments of the example's types."""
     with _lock:
-        load_numba()
+        _load_numba()
         from numba import typeof
 
         return _compile(tuple(map(typeof, example)))

@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from bowcli.arrays.segments import Array, look_up, offsets, owners, reduce_each, stable_order
-from bowcli.similarity.kernel import COSINE, EUCLIDEAN, Index, Side
+from bowcli.arrays.segments import (
+    Array,
+    look_up,
+    offsets,
+    order_within,
+    owners,
+    reduce_each,
+    spread,
+    stable_order,
+)
+from bowcli.similarity.kernel import BANDS, COSINE, EUCLIDEAN, Index, Side
 from bowcli.similarity.vectors import Vectors, squares
 
 HEAD_SHARE = 0.04  # of a typical row's sum of squares; a larger head bounds too loosely
@@ -28,34 +37,36 @@ def arrange(corpus: Vectors, queries: Vectors, metric: int, width: int) -> tuple
 def _side(vectors: Vectors, is_shared: Array, numbers: Array, metric: int) -> Side:
     sizes, columns, values, outside = vectors.within(is_shared)
     columns = look_up(numbers, columns)
-    order = stable_order(owners(sizes) << int(columns.max(initial=0)).bit_length() | columns)
+    order = order_within(columns, sizes)
     whole = squares(values, sizes) + outside
     scales = np.ones(len(sizes))
     if metric == COSINE:
         np.divide(1, np.sqrt(whole), out=scales, where=whole > 0)
-    return Side(offsets(sizes), columns[order], values[order], whole, outside, scales)
+    cells = look_up(columns, order), look_up(values, order)
+    return Side(offsets(sizes), *cells, whole, outside, scales)
 
 
 def _index(side: Side, frequency: Array, metric: int) -> Index:
     sizes = np.diff(side.bounds)
     weights = (side.values * np.repeat(side.scales, sizes)).astype(np.float32)
-    head = _first_of_head(side, sizes, frequency)
-    head_norms = np.sqrt(squares(weights * (side.columns >= head), sizes)).astype(np.float32)
+    head, bands = _head_and_bands(side, sizes, frequency)
+    cells = owners(sizes) * (BANDS + 1) + look_up(bands, side.columns)
+    by_band = np.bincount(cells, np.square(weights, dtype="f8"), len(sizes) * (BANDS + 1))
+    by_band = by_band.reshape(-1, BANDS + 1)  # the last is the head
+    head_norms, norms = np.sqrt(by_band[:, BANDS]).astype(np.float32), np.sqrt(by_band.sum(axis=1))
     rows = stable_order(~head_norms.view(np.uint32))  # positive floats sort as their bits do
-    norms = np.sqrt(squares(weights, sizes))
-    profiles = np.column_stack([head_norms, norms, side.squares]).astype(np.float32)[rows]
-    numbers = np.empty(len(rows), np.uint32)
-    numbers[rows] = np.arange(len(rows))
-    documents = np.repeat(numbers, sizes)
-    order = stable_order(side.columns.astype(np.int64) << len(rows).bit_length() | documents)
+    profiles = np.column_stack([head_norms, norms, side.squares, np.sqrt(by_band[:, :BANDS])])
+    by_document = spread(side.bounds[rows], sizes[rows])
+    by_column = stable_order(look_up(side.columns, by_document))
     by_square = np.argsort(side.squares, kind="stable") if metric == EUCLIDEAN else rows[:0]
     rising = side.squares[by_square]
     return Index(
         starts=offsets(frequency),
-        documents=documents[order],
-        weights=weights[order],
+        documents=look_up(np.arange(len(rows), dtype=np.uint32).repeat(sizes[rows]), by_column),
+        weights=look_up(look_up(weights, by_document), by_column),
         rows=rows,
-        profiles=profiles,
+        profiles=look_up(profiles.astype(np.float32), rows),
+        bands=bands,
         by_square=by_square,
         next_square=np.searchsorted(rising, rising, "right"),
         head=head,
@@ -64,11 +75,15 @@ def _index(side: Side, frequency: Array, metric: int) -> Index:
     )
 
 
-def _first_of_head(side: Side, sizes: Array, frequency: Array) -> int:
+def _head_and_bands(side: Side, sizes: Array, frequency: Array) -> tuple[int, Array]:
+    """The head's first column, and each column's band, which is `BANDS` for the head."""
     shares = np.square(side.values) / np.repeat(side.squares, sizes)
-    from_end = np.cumsum(np.bincount(side.columns, shares, len(frequency))[::-1])
-    light = len(frequency) - np.searchsorted(from_end, HEAD_SHARE * len(sizes))
-    return int(max(light, np.searchsorted(frequency, RAREST_IN_HEAD * len(sizes))))
+    weights = np.bincount(side.columns, shares, len(frequency))
+    light = len(frequency) - np.searchsorted(np.cumsum(weights[::-1]), HEAD_SHARE * len(sizes))
+    head = int(max(light, np.searchsorted(frequency, RAREST_IN_HEAD * len(sizes))))
+    bands, before = np.full(len(frequency), BANDS, np.uint8), np.append(0, weights[:head].cumsum())
+    bands[:head] = np.minimum(before[:-1] * BANDS / (before[-1] or 1), BANDS - 1)
+    return head, bands
 
 
 def steps_of(queries: Side, index: Index) -> Array:

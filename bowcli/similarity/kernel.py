@@ -4,10 +4,11 @@ A *posting* says that a document has a column, and with what weight. Adding up t
 of a query's columns would give its product with every document. Most of that work is in a few
 frequent columns, the *head*, which carry little weight. So a query goes in rounds:
 
-1. It adds up only its rare columns, the *tail*. By Cauchy-Schwarz, the rest can add at most the
+1. It scores a few documents that share its rarest terms, to learn what a winner must reach.
+2. It adds up only its rare columns, the *tail*. By Cauchy-Schwarz, the rest can add at most the
    query's norm there times the document's. Only a document that could still win with that much,
    a *contender*, is scored exactly.
-2. A document might win on the head alone. Documents are numbered by falling head norm, so further
+3. A document might win on the head alone. Documents are numbered by falling head norm, so further
    rounds add up the head for the first of them, until the next one's norm is too small.
 
 *Closeness* is the score or, for Euclidean distance, its negative. Nothing here allocates memory.
@@ -27,6 +28,10 @@ SWEEP_STEP = 128
 SWEEP_AT = 8  # documents for each posting, below which a sweep beats a second walk
 WALKS = 8  # before a sweep, since the rarest terms find good neighbours, and so raise the floor
 FIRST_STRETCH = 256  # documents in the first round on the head; each round doubles it
+SCOUTED_SHARE = 100  # the scout reads one in this many of a query's postings,
+WORTH_SCOUTING = 200  # if it has this many for each result,
+MOST_SCOUTED = 100  # and no more results than this
+BANDS = 13  # so that a document's profile fills one cache line
 SKIPPABLE = 0.75  # share of the needed product that further frequent columns may be bounded by
 
 
@@ -46,7 +51,8 @@ class Index(NamedTuple):
     documents: Array  # the postings: document numbers, ascending
     weights: Array  # and their scaled values
     rows: Array  # each document number's row
-    profiles: Array  # by document number: scaled head norm, scaled norm, sum of squares
+    profiles: Array  # by document number: scaled head norm, scaled norm, sum of squares, band norms
+    bands: Array  # each column's band: the columns before the head, cut into equally heavy runs
     by_square: Array  # rows by rising sum of squares, for Euclidean distance
     next_square: Array  # for each place there, the next that has a larger sum
     head: int  # the first column of the head
@@ -66,6 +72,9 @@ class Scratch(NamedTuple):
 
     sums: Array
     contenders: Array  # documents whose sums might win
+    leaders: Array  # the scout's heap of documents,
+    leading_sums: Array  # and their sums
+    middle: Array  # the norms, by band, of the terms that the first round skips before the head
     query: Array
     starts: Array  # for each of the query's terms, the postings that are added and not yet walked
     stops: Array
@@ -152,7 +161,14 @@ def _search_one(
     """Gives the number of results."""
     documents = len(index.rows)
     standing = _standing(0, goal.floor, query, goal.metric, index.least_square)
+    standing = _scout(standing, corpus, index, query, goal, scratch, heap)
     tail_end, head_start, middle, head = _split(query, scratch.query, index, standing.least)
+    for band in range(BANDS):
+        scratch.middle[band] = 0
+    for term in query.terms[tail_end:head_start]:
+        scratch.middle[index.bands[term]] += (scratch.query[term] * query.scale) ** 2
+    for band in range(BANDS):
+        scratch.middle[band] = math.sqrt(scratch.middle[band])
     round = Round(0, tail_end, 0, documents, head, middle)
     reached = 0  # the head has been added up for the documents before this one
     while True:
@@ -165,6 +181,40 @@ def _search_one(
     if goal.metric == EUCLIDEAN:
         return _add_strangers(corpus, index, query, goal, scratch, heap, standing.size)
     return standing.size
+
+
+def _scout(
+    standing: Standing,
+    corpus: Side,
+    index: Index,
+    query: Query,
+    goal: Goal,
+    scratch: Scratch,
+    heap: Heap,
+) -> Standing:
+    """Scores the documents that lead on the rarest terms, so that the rounds start with a floor."""
+    total = last = postings = 0
+    for term in query.terms:
+        total += index.starts[term + 1] - index.starts[term]
+    while last < len(query.terms) and postings < total // SCOUTED_SHARE:
+        postings += index.starts[query.terms[last] + 1] - index.starts[query.terms[last]]
+        last += 1
+    if goal.top > MOST_SCOUTED or total < WORTH_SCOUTING * goal.top or 2 * postings > total:
+        return standing
+    _accumulate(index, query, Round(0, last, 0, len(index.rows), 0.0, 0.0), scratch)
+    leaders, size, wanted = (scratch.leading_sums, scratch.leaders), 0, 2 * goal.top + 2
+    for term in range(last):
+        for document in index.documents[scratch.starts[term] : scratch.stops[term]]:
+            if scratch.sums[document] > (leaders[0][0] if size == wanted else 0):
+                size = _offer(leaders, size, wanted, scratch.sums[document], document)
+            scratch.sums[document] = 0
+        scratch.stops[term] = scratch.starts[term]
+    for document in scratch.leaders[:size]:
+        if _is_open(index.rows[document], query.row, goal, scratch):
+            standing = _score(
+                index.rows[document], standing, corpus, index, query, goal, scratch, heap
+            )
+    return standing
 
 
 def _play(
@@ -192,18 +242,46 @@ def _play(
             profile, other = index.profiles[document], index.rows[document]
             bound = scratch.sums[document] + round.head * profile[0] + round.middle * profile[1]
             scratch.sums[document] = 0
-            if bound < standing.base + standing.rate * profile[2]:
+            needed = standing.base + standing.rate * profile[2]
+            if bound < needed:
                 continue
+            if round.middle > 0:
+                tighter = _middle_bound(profile, scratch) - round.middle * profile[1]
+                if bound + tighter < needed:
+                    continue
             if not _is_open(other, query.row, goal, scratch):
                 continue
             if _has_only_copies(standing, goal) and other > heap[1][0]:
                 continue  # a tie goes to the earlier row
-            closeness = _closeness(corpus, other, query, scratch.query, goal.metric)
-            if closeness >= standing.floor and closeness > -math.inf:
-                size = _offer(heap, standing.size, goal.top, closeness, other)
-                floor = float(heap[0][0]) if size == goal.top else standing.floor
-                standing = _standing(size, floor, query, goal.metric, index.least_square)
+            standing = _score(other, standing, corpus, index, query, goal, scratch, heap)
     return standing
+
+
+def _middle_bound(profile: Array, scratch: Scratch) -> float:
+    """Cauchy-Schwarz holds within each band of columns too, where it gives away less."""
+    bound = 0.0
+    for band in range(BANDS):
+        bound += scratch.middle[band] * profile[3 + band]
+    return bound
+
+
+def _score(
+    other: int,
+    standing: Standing,
+    corpus: Side,
+    index: Index,
+    query: Query,
+    goal: Goal,
+    scratch: Scratch,
+    heap: Heap,
+) -> Standing:
+    """Scores a row exactly, and adds it to the results if it is close enough."""
+    closeness = _closeness(corpus, other, query, scratch.query, goal.metric)
+    if closeness < standing.floor or closeness == -math.inf:
+        return standing
+    size = _offer(heap, standing.size, goal.top, closeness, other)
+    floor = float(heap[0][0]) if size == goal.top else standing.floor
+    return _standing(size, floor, query, goal.metric, index.least_square)
 
 
 def _standing(size: int, floor: float, query: Query, metric: int, least_square: float) -> Standing:
@@ -396,7 +474,10 @@ def _add_strangers(
 HELPERS = (
     _load,
     _search_one,
+    _scout,
     _play,
+    _middle_bound,
+    _score,
     _standing,
     _has_only_copies,
     _split,

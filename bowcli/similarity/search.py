@@ -3,15 +3,16 @@
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
 
 from bowcli.arrays.segments import Array, offsets, owners, portions
 from bowcli.arrays.threads import Lazy, in_background
-from bowcli.model import Search
+from bowcli.model import Batch, Documents, Rows, Search
 from bowcli.similarity import kernel
-from bowcli.similarity.compiler import compile_search, load_numba
+from bowcli.similarity.compiler import compile_search
 from bowcli.similarity.index import arrange, steps_of
 from bowcli.similarity.vectors import Vectors
 
@@ -46,7 +47,7 @@ class Searcher:
         threads = 2 if is_large else 1
         arranged = in_background(lambda: arrange(corpus, queries, metric, width), threads)
         if is_large:
-            load_numba()  # in the meantime
+            _compiled()  # in the meantime
         self._sides = arranged()
         threshold = -self.sign * np.inf if search.threshold is None else search.threshold
         if math.isfinite(threshold):  # within what a float32 holds
@@ -60,8 +61,7 @@ class Searcher:
         self._local = threading.local()
         self._search: Callable[..., int] = kernel.search
         if is_large or work > WORTH_COMPILING:
-            rows = np.zeros(0, np.int64)
-            self._search = compile_search(*self._sides, rows, self._goal, self._scratch(), rows)
+            self._search = _compiled()
 
     def neighbours(self, queries: Array, threads: int) -> Iterator[Neighbours]:
         """`queries` are rows, each given once in the searcher's life."""
@@ -89,17 +89,34 @@ class Searcher:
 
     def _scratch(self) -> kernel.Scratch:
         if not hasattr(self._local, "scratch"):
-            _, index, queries = self._sides
-            room, size = self._goal.top + RESULTS, len(index.rows)
-            terms = np.diff(queries.bounds).max()
-            self._local.scratch = kernel.Scratch(
-                sums=np.zeros(size, np.float32),
-                contenders=np.empty(kernel.CONTENDERS, np.uint32),
-                query=np.zeros(len(index.starts)),
-                starts=np.empty(terms, np.int64),
-                stops=np.empty(terms, np.int64),
-                scored_for=np.full(size, -1, np.int32),
-                closeness=np.empty(room, np.float32),
-                neighbours=np.empty(room, np.int64),
-            )
+            self._local.scratch = _new_scratch(*self._sides[1:], self._goal.top)
         return self._local.scratch  # type: ignore[no-any-return]
+
+
+def _new_scratch(index: kernel.Index, queries: kernel.Side, top: int) -> kernel.Scratch:
+    room, size, terms = top + RESULTS, len(index.rows), np.diff(queries.bounds).max()
+    return kernel.Scratch(
+        sums=np.zeros(size, np.float32),
+        contenders=np.empty(kernel.CONTENDERS, np.uint32),
+        leaders=np.empty(2 * kernel.MOST_SCOUTED + 2, np.int64),
+        leading_sums=np.empty(2 * kernel.MOST_SCOUTED + 2, np.float32),
+        middle=np.empty(kernel.BANDS),
+        query=np.zeros(len(index.starts)),
+        starts=np.empty(terms, np.int64),
+        stops=np.empty(terms, np.int64),
+        scored_for=np.full(size, -1, np.int32),
+        closeness=np.empty(room, np.float32),
+        neighbours=np.empty(room, np.int64),
+    )
+
+
+@cache
+def _compiled() -> Callable[..., int]:
+    """A tiny search shows the arguments' types, so this need not wait for the real index."""
+    ones = np.ones(2, np.int64)
+    tiny = Vectors.of(Lazy([Rows(ones, ones - 1, ones, ones, Documents.of(Batch()))]))
+    sides, goal = (
+        arrange(tiny, tiny, kernel.COSINE, 1),
+        kernel.Goal(kernel.COSINE, 1, 0.0, kernel.ANY),
+    )
+    return compile_search(*sides, ones, goal, _new_scratch(*sides[1:], 1), ones)

@@ -34,6 +34,8 @@ class Vectors(Struct):
         """Sizes, columns and values in the wanted columns, and the sums of squares outside them."""
         rows = self.rows
         kept = look_up(wanted, rows.columns)
+        if kept.all():
+            return rows.sizes, rows.columns, rows.values, self.outside
         places = np.flatnonzero(kept)
         outside = self.outside + squares(rows.values * ~kept, rows.sizes)
         return count_within(places, rows.sizes), rows.columns[places], rows.values[places], outside
