@@ -138,6 +138,43 @@ def names(corpora: Corpora) -> Iterator[Record]:
     return ({"id": str(place), "text": name} for place, name in enumerate(found))
 
 
+def labelled(corpora: Corpora) -> Iterator[Record]:
+    """Paragraphs of the kernel's documentation, each labelled by its subject."""
+    subjects = ("networking", "filesystems", "gpu", "sound", "arm", "hwmon", "scsi", "virt")
+    for record in corpora.records("kernel"):
+        if (subject := str(record["id"]).partition("/")[0]) in subjects:
+            paragraphs = dict.fromkeys(str(record["text"]).split("\n\n"))
+            yield from ({"text": text, "label": subject} for text in paragraphs if len(text) > 100)
+
+
+def firms(corpora: Corpora) -> Iterator[Record]:
+    """200,000 distinct names, made of WordNet's headwords."""
+    rng, endings = random.Random(0), ["Ltd", "Inc.", "& Co", "GmbH", "Group", "", "", ""]
+    words = sorted(
+        {w for r in corpora.records("names") for w in str(r["text"]).split() if w.isalpha()}
+    )
+    made = (
+        " ".join([*rng.choices(words, k=rng.randint(2, 3)), rng.choice(endings)]) for _ in count()
+    )
+    distinct = islice(
+        dict.fromkeys(name.strip().title() for name in islice(made, 210_000)), 200_000
+    )
+    return ({"id": str(place), "text": name} for place, name in enumerate(distinct))
+
+
+def slips(corpora: Corpora) -> Iterator[Record]:
+    """50,000 of the firms, each with two letters dropped, doubled, changed or swapped."""
+    rng = random.Random(0)
+    for record in rng.sample(list(corpora.records("firms")), 50_000):
+        name = str(record["text"])
+        for _ in range(2):
+            place = rng.randrange(max(len(name) - 1, 1))
+            a, b = name[place : place + 1], name[place + 1 : place + 2]
+            slip = rng.choice([b, a + a + b, rng.choice("abcdefghiklmnoprstu") + b, b + a])
+            name = name[:place] + slip + name[place + 2 :]
+        yield record | {"text": name}
+
+
 def growing(corpora: Corpora, size: int) -> Iterator[Record]:
     """english again and again, each time with new spellings for one long word in ten."""
     for copy in count():
@@ -297,6 +334,9 @@ SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
     "wide": wide,
     "names": names,
     "tree": tree,
+    "labelled": labelled,
+    "firms": firms,
+    "slips": slips,
     "four": lambda c: islice(c.records("wordnet"), 1000, 1004),
     "5mb": lambda c: islice(c.records("gcide"), 16_000),
     "200mb": lambda c: growing(c, 205 * MB),

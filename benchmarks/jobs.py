@@ -132,6 +132,35 @@ SIMILARITY = [
         f"bowcli tfidf {ENGLISH} -o saved.npz",
     ),
 ]
+LABELLED = "{labelled.jsonl}"
+TASKS = [
+    Job(
+        "task: match",
+        "bowcli match {slips.jsonl} {firms.jsonl} -o out.csv",
+        {"sp_matmul_rs": "task match {slips.jsonl} {firms.jsonl}"},
+        runs=3,
+    ),
+    Job(
+        "task: classify",
+        f"bowcli classify {LABELLED} --ngrams 1-2",
+        {"sklearn": f"task classify {LABELLED}"},
+        runs=3,
+    ),
+    Job(
+        "task: --try",
+        f"bowcli classify {LABELLED} --try ngrams=1,1-2 --try c=0.1,0.3,1",
+        {"sklearn": f"task grid {LABELLED}"},
+        runs=1,
+    ),
+    Job(
+        "task: predict",
+        f"bowcli predict ../model.npz {ENGLISH} -o out.tsv",
+        {"sklearn": f"task predict ../model.pickle {ENGLISH}"},
+        f"bowcli classify {LABELLED} --ngrams 1-2 --save model.npz;"
+        f"task fit {LABELLED} model.pickle",
+        runs=3,
+    ),
+]
 OPTIONS = [
     *(
         variation(f"option: {option}", f"{PLAIN} {option}", PLAIN)
@@ -187,4 +216,4 @@ AT_SCALE = [
         runs=1,
     )
 ]
-JOBS = [*COUNTING, *SIMILARITY, *OPTIONS, *AT_SCALE]
+JOBS = [*COUNTING, *SIMILARITY, *TASKS, *OPTIONS, *AT_SCALE]

@@ -34,6 +34,7 @@ class Bench:
             r"\{([\w.]+)\}", lambda m: shlex.quote(str(self.corpora.path(m[1]))), command
         )
         script = script.replace("peer ", f"python {shlex.quote(str(PEERS))} ")
+        script = script.replace("task ", f"python {shlex.quote(str(PEERS.with_name('tasks.py')))} ")
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         with (folder / "log").open("w") as log:

@@ -7,6 +7,7 @@ from bowcli.errors import BowcliError, DataError, UsageError
 
 if TYPE_CHECKING:
     from bowcli.api.documents import Document, read
+    from bowcli.api.labelling import Classifier
     from bowcli.api.loading import LoadedMatrix, load
     from bowcli.api.nearest import neighbours
     from bowcli.api.vectorizer import Vectorizer
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "BowcliError",
+    "Classifier",
     "DataError",
     "Document",
     "LoadedMatrix",
@@ -24,6 +26,7 @@ __all__ = [
     "read",
 ]
 _MODULES = {
+    "Classifier": "labelling",
     "Document": "documents",
     "LoadedMatrix": "loading",
     "Vectorizer": "vectorizer",

@@ -48,9 +48,17 @@ class Batch(Struct):
     labels: list[Label] = field(default_factory=list)
     records: list[bytes] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
+    fields: list[dict[str, str | None]] = field(default_factory=list)  # if they were asked for
     digests: bytes = b""  # if they were asked for, sixteen bytes a text; zeros for a blank one
 
+    def pad_fields(self) -> None:
+        """Gives the documents that are no records their empty entry."""
+        self.fields += [{}] * (len(self.texts) - len(self.fields))
+
     def extend(self, other: "Batch") -> None:
+        if other.fields:
+            self.pad_fields()
+            self.fields += other.fields
         self.texts += other.texts
         self.ids += other.ids
         self.labels += other.labels
@@ -260,6 +268,10 @@ class Picked(Struct):
 
     texts: Sequence[str]
     places: Array
+
+    @classmethod
+    def all_of(cls, texts: Sequence[str]) -> "Picked":
+        return cls(texts, np.arange(len(texts)))
 
 
 class Lists(Struct):

@@ -1,14 +1,31 @@
 import random
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.metrics import confusion_matrix, f1_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix, f1_score, precision_score, recall_score
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from support import REVIEWS, SAMPLES, error, jsonl, peak_memory, records, run, write, zipf_texts
+from support import (
+    REVIEWS,
+    SAMPLES,
+    after,
+    error,
+    jsonl,
+    peak_memory,
+    records,
+    run,
+    write,
+    zipf_texts,
+)
+
+import bowcli
 
 
 def labelled(classes):
@@ -30,6 +47,12 @@ def measures(*arguments):
 @pytest.mark.parametrize(
     ("options", "classes", "steps"),
     [
+        (
+            "--model logistic --c 3 --balanced",
+            3,
+            [TfidfVectorizer(sublinear_tf=True), LogisticRegression(C=3, class_weight="balanced")],
+        ),
+        ("--model nb --balanced", 4, [CountVectorizer(), MultinomialNB(fit_prior=False)]),
         ("--model nb --binary", 26, [CountVectorizer(binary=True), MultinomialNB()]),
         (
             "--model nb --min-df 3 --ngrams 1-2",
@@ -53,6 +76,11 @@ def test_cross_validation_agrees_with_scikit_learns_pipeline(options, classes, s
     assert found["baseline"] == np.unique(labels, return_counts=True)[1].max() / 500
     assert found["confusion:c01:c01"] == confusion_matrix(labels, predicted)[1, 1]
     assert found["term:c01:c01"] > 0
+    for name, measure in (("precision", precision_score), ("recall", recall_score)):
+        expected = measure(labels, predicted, average=None, zero_division=0)[1]
+        assert found[f"{name}:c01"] == pytest.approx(expected)
+    by_fold = cross_val_score(make_pipeline(*steps), texts, labels, cv=folds)
+    assert found["accuracy_std"] == pytest.approx(by_fold.std())
 
 
 def test_held_out_documents_and_predictions():
@@ -82,7 +110,7 @@ def test_folders_as_labels_and_a_hashed_matrix():
     [
         ("aab ", "no label on 1 of 4 documents"),
         ("aaaa", "only one class"),
-        ("aaaaab", "'b' has 1 document"),
+        ("aab", "the largest class has 2 documents"),
     ],
 )
 def test_labels_that_will_not_do(labels, message):
@@ -123,4 +151,122 @@ def test_naive_bayes_needs_no_memory_for_each_class_and_term():
         {"text": " ".join(f"w{n}x{k}" for k in range(100)), "label": n % 500} for n in range(1000)
     ]
     arguments = "classify", jsonl("in.jsonl", rows), "--model", "nb", "--folds", "2", "-o", "o.tsv"
-    assert peak_memory(*arguments) < 400  # one dense array would take that
+    assert peak_memory(*arguments, "-j", "1") < 400  # one dense array would take that
+
+
+NO_SKLEARN = after("import sys; sys.modules['sklearn'] = None")
+
+
+@pytest.mark.parametrize(
+    ("options", "classes"),
+    [
+        ("--ngrams 1-2 --min-df 2", 2),
+        ("--model nb", 12),
+        ("--model logistic", 2),
+        ("--model nbsvm", 3),
+    ],
+)
+def test_a_saved_model_predicts_as_the_command_that_trained_it(options, classes):
+    texts, _, rows = labelled(classes)
+    train, new = jsonl("a.jsonl", rows[:400]), jsonl("b.jsonl", texts[400:])
+    expected = records("classify", train, *options.split(), "--save", "m.npz", "--predict", new)
+    assert records("predict", "m.npz", new, command=NO_SKLEARN) == expected
+    labels, scores = bowcli.Classifier.load("m.npz").predict_with_scores(texts[400:])
+    assert labels == [row["label"] for row in expected]
+    assert scores.tolist() == pytest.approx([row["score"] for row in expected])
+    assert all(n.endswith((".json", ".npy")) for n in zipfile.ZipFile("m.npz").namelist())
+
+
+def test_a_model_of_hashed_counts_and_files_that_are_no_model():
+    run("hash", REVIEWS, "-o", "hashed.npz")
+    expected = records("classify", "hashed.npz", "--save", "m.npz", "--predict", REVIEWS)
+    assert (
+        records("predict", "m.npz", REVIEWS)
+        == records("predict", "m.npz", "hashed.npz")
+        == expected
+    )
+    assert "not a model" in error("predict", "hashed.npz", REVIEWS)
+    assert "not a model" in error("predict", REVIEWS, "m.npz")
+    assert "Give it to bowcli predict" in error("show", "m.npz")
+    assert "damaged" in error(
+        "predict", write("cut.npz", Path("m.npz").read_bytes()[:-99]), REVIEWS
+    )
+
+
+def test_nbsvm_follows_wang_and_manning():
+    texts, labels, rows = labelled(2)
+    counter, is_second = CountVectorizer(binary=True).fit(texts), labels == "c01"
+    presence = counter.transform(texts).toarray()
+    p, q = 1 + presence[is_second].sum(axis=0), 1 + presence[~is_second].sum(axis=0)
+    scaled = presence * np.log((p / p.sum()) / (q / q.sum()))
+    svm = LinearSVC().fit(scaled, is_second)
+    bayes = scaled.sum(axis=1) + np.log(is_second.sum() / (~is_second).sum())
+    margins = 0.75 * np.abs(svm.coef_).mean() * bayes + 0.25 * svm.decision_function(scaled)
+    found = records(
+        "classify", path := jsonl("a.jsonl", rows), "--model", "nbsvm", "--predict", path
+    )
+    assert [row["score"] for row in found] == pytest.approx(np.abs(margins), abs=1e-3)
+
+
+def test_errors_come_most_confident_first_with_their_text():
+    texts, _, rows = labelled(3)
+    path = jsonl("in.jsonl", [row | {"id": str(n)} for n, row in enumerate(rows)])
+    found = records("classify", path, "--errors", "--field", "text")
+    assert len(found) == round(500 * (1 - measures(path)["accuracy"]))
+    assert [row["score"] for row in found] == sorted((row["score"] for row in found), reverse=True)
+    for row in found:
+        assert row["text"] == texts[int(row["document"])]
+        assert rows[int(row["document"])]["label"] == row["label"] != row["predicted"]
+
+
+@pytest.mark.parametrize(
+    ("model", "steps"),
+    [
+        ("svm", [TfidfVectorizer(sublinear_tf=True), OneVsRestClassifier(LinearSVC())]),
+        ("nb", [CountVectorizer(), OneVsRestClassifier(MultinomialNB())]),
+    ],
+)
+def test_several_labels_get_a_yes_or_no_each(model, steps):
+    truth, names = np.random.default_rng(0).random((300, 3)) < 0.4, np.array(["xx", "yy", "zz"])
+    texts = [
+        f"{t} {' '.join(names[own])}" for t, own in zip(zipf_texts(0, 300), truth, strict=True)
+    ]
+    path = jsonl(
+        "in.jsonl",
+        [{"text": t, "label": names[own].tolist()} for t, own in zip(texts, truth, strict=True)],
+    )
+    folds = KFold(5, shuffle=True, random_state=0)
+    predicted = cross_val_predict(make_pipeline(*steps), texts, truth, cv=folds)
+    found = measures(path, "--model", model, "--save", "m.npz")
+    assert found["classes"] == 3
+    assert found["micro_f1"] == pytest.approx(f1_score(truth, predicted, average="micro"))
+    assert (
+        len(records("classify", path, "--model", model, "--errors"))
+        == (truth != predicted).any(1).sum()
+    )
+    assert bowcli.Classifier.load("m.npz").predict(["xx zz xx zz", ""]) == [["xx", "zz"], []]
+    found = records("predict", "m.npz", stdin="xx zz xx zz\n\nyy")
+    assert sorted(row["label"] or "" for row in found) == ["", "xx", "yy", "zz"]
+
+
+def test_a_rare_class_is_named_and_does_not_stop_the_run():
+    rows = [*labelled(2)[2], {"text": "odd one", "label": "a rare one"}]
+    result = run("classify", jsonl("in.jsonl", rows))
+    assert "too rare to be in all 5 folds: a rare one (1)" in result.err
+    assert "recall:a rare one\t0.0" in result.out
+
+
+def test_trying_ranks_what_separate_runs_would_measure_and_saves_the_best():
+    rows = labelled(3)[2] * 8  # enough for several workers
+    path = jsonl("in.jsonl", rows)
+    tries = "--try", "ngrams=1,1-2", "--try", "c=0.01,1", "--try", "stem=none"
+    ranked = records("classify", *tries, "--save", "m.npz", "-j", 2, stdin=Path(path).read_bytes())
+    assert len(ranked) == 4
+    assert [row["accuracy"] for row in ranked] == sorted(
+        (r["accuracy"] for r in ranked), reverse=True
+    )
+    for row in (ranked[-1], ranked[0]):
+        options = "--ngrams", row["ngrams"], "--c", row["c"], "--save", "own.npz", "-j", 1
+        assert measures(path, *options)["accuracy"] == row["accuracy"]
+    assert Path("m.npz").read_bytes() == Path("own.npz").read_bytes()
+    assert "Did you mean 'ngrams'" in error("classify", path, "--try", "ngram=1,2", status=2)

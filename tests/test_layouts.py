@@ -191,3 +191,31 @@ def test_several_labels_stay_a_list():
         "wheat",
     }
     assert "SVMlight takes one" in error("vectorize", "a.jsonl", "-o", "a.svm")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", '"text","note"\n"1","good",""\n"2","bad",""\n'),
+        ("a.csv", "# source: x, text, y\nid,text\n1,good\n2,bad\n"),
+        ("a.json", '[{"text": "good"}, {"text": ["", {"type": "link", "text": "bad"}]}]'),
+        ("a.xhtml", '<title/><script src="a.js"/><p>good</p><p>bad</p>'),
+        ("a.eml", "Subject: =?latin1?Q?go?= =?latin1?Q?od=85?=\n\nbad"),
+    ],
+)
+def test_odd_but_valid_files(name, content):
+    assert terms("tokens", write(name, content), "--split", "paragraph") == [["good"], ["bad"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "sender,type,message\nann,text,hi\nbob,image,cat\n", "no field 'text'"),
+        ("a.csv", "id,review\n1,fine\n2,nice; text; ok\n3,a; b; c\n", "no field 'text'"),
+        ("a.csv", '"id","review"\n"1","the text was good"\n', "no field 'text'"),
+        ("a.json", '{"a": [{"id": 2}, {"text": "x"}], "b": [{"text": "y"}]}', "any of a, b"),
+        ("a.json", '{"data": [{"parts": [{"text": "x"}]}]}', "--text-field parts.text"),
+    ],
+)
+def test_a_table_without_the_text_field_is_not_misread(name, content, message):
+    assert message in error("tokens", write(name, content))

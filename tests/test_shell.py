@@ -39,7 +39,11 @@ def test_tables_fit_a_terminal_and_take_no_orders_from_the_text(command, columns
         {"id": f"{'长/' * 50}\x1b[31m[red]{n}", "label": n % 2, "text": t}
         for n, t in enumerate(texts)
     ]
-    status, shown = on_terminal(f"bowcli {command} {jsonl('in.jsonl', rows)}", columns)
+    path = jsonl("in.jsonl", rows)
+    if command == "predict":
+        run("classify", path, "--save", "model.npz")
+    first = {"predict": "model.npz", "match": path}.get(command, "")
+    status, shown = on_terminal(f"bowcli {command} {first} {path}", columns)
     assert status == 0, shown
     assert "\x1b[31m" not in shown
     assert "\x1b[36m" not in shown  # NO_COLOR

@@ -85,3 +85,14 @@ roles_of = CharacterClasses(
     },
     otherwise=Role.PUNCTUATION,
 )
+
+
+_KEPT, _SEPARATOR, _WITHIN_WORD = 1, 2, 3
+_punctuation = CharacterClasses({_WITHIN_WORD: "[.']", _SEPARATOR: r"[\p{P}\p{Sm}\p{Sk}]"}, _KEPT)
+
+
+def without_punctuation(points: Array) -> Array:
+    """Points and apostrophes go, and other punctuation becomes a space."""
+    kinds = _punctuation(points)
+    spaced = np.where(kinds == _SEPARATOR, np.uint32(ord(" ")), points)
+    return spaced.compress(kinds != _WITHIN_WORD)

@@ -49,8 +49,11 @@ def html_text(markup: str, *, paragraphs: bool = False) -> str:
 def _guarded(markup: str) -> str:
     """Keeps the parser from losing text in a fragment.
 
-    It would take a last "a<b" for a tag that never ends, and join cells that have no table.
+    It would take a last "a<b" for a tag that never ends, join cells that have no table, and read
+    all that follows XHTML's <script/> as a script.
     """
+    if "/>" in markup:
+        markup = re.sub(r"(?i)<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>", " ", markup)
     end = markup.rfind(">") + 1
     return (markup[:end] + markup[end:].replace("<", "&lt;")).replace("<t", " <t")
 

@@ -15,7 +15,7 @@ _HOST = r"(?:[a-z0-9-]++\.)+"
 _DOMAINS = "com|org|net|edu|gov|info|io|co|ly|me|be|gl|tv|uk|de|fr|it|ru"
 # These start only where a run of such characters does, which keeps the search linear.
 MAIL = rf"(?<![a-z0-9._%+-])(?:mailto:)?[a-z0-9._%+-]++@{_HOST}[a-z]{{2,}}"
-BARE_URL = rf"(?<![a-z0-9.-]){_HOST}(?:{_DOMAINS})/{_REST}"
+BARE_URL = rf"(?<![a-z0-9.-]){_HOST}(?-i:{_DOMAINS})/{_REST}"
 SOFT_BREAK = r"\xad[\x20\t]*+(?:\r\n?|\n)[\x20\t]*+"
 
 

@@ -44,6 +44,8 @@ class VectorizerParameters:
     """Words are this pattern's matches, or its one group."""
     compat: str | None = None
     """Use scikit-learn's word rule and defaults."""
+    strip_punctuation: bool = False
+    """For character n-grams: read I.B.M. as IBM, and Coca-Cola as Coca Cola."""
     keep_whole: str | Iterable[str] = ()
     """Keep covid-19 (hyphens), or #rain and @ada (tags), as one word."""
     word_rules: str | list[str] = "all"
@@ -144,6 +146,7 @@ VECTORIZER_HELP = """
     break_at_punctuation: Let no n-gram cross punctuation or a dropped word.
     token_pattern: Words are this pattern's matches, or its one group.
     compat: Use scikit-learn's word rule and defaults.
+    strip_punctuation: For character n-grams: read I.B.M. as IBM, and Coca-Cola as Coca Cola.
     keep_whole: Keep covid-19 (hyphens), or #rain and @ada (tags), as one word.
     word_rules: Refinements of the word rule: all, none, or a list such as all,-emoticons.
         Default: all.

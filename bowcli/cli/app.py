@@ -24,13 +24,18 @@ from bowcli.settings.options import (
 from bowcli.settings.shared import SHARED
 
 INPUTS = "Files, folders, a matrix, or - for standard input, which is the default."
+OTHER_INPUTS = {
+    "merge": "Vocabularies or count matrices.",
+    "match": "Two tables or lists: the rows to look up, and then those to find them in.",
+    "predict": "The model, and then files, folders or - for standard input, which is the default.",
+}
 LONGEST_METAVAR = 10  # a longer list of choices would squeeze every help text
 
 Runner = Callable[[str, Settings, list[str]], None]
 
 
 def build_app(wanted: str | None, runner: Runner) -> typer.Typer:
-    """Only the `wanted` command, if it is one: building all ten would slow every run."""
+    """Only the `wanted` command, if it is one: building them all would slow every run."""
     app = typer.Typer(
         help=_text(OVERVIEW),
         epilog=_examples(OVERVIEW),
@@ -84,7 +89,7 @@ def _command(name: str, runner: Runner) -> Callable[..., None]:
             raise typer.Exit(2)
         runner(name, settings, inputs or [])
 
-    what = "Vocabularies or count matrices." if name == "merge" else INPUTS
+    what = OTHER_INPUTS.get(name, INPUTS)
     parameters = [
         Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
         _parameter(

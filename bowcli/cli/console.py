@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from bowcli.cli.safety import printable
@@ -59,6 +60,14 @@ class Display:
         self._hide_bar()
         out.print(*renderables, sep="\n")
         out.print()
+
+    def show(self, view: Callable[[int], Iterable[Any]]) -> None:
+        """`view` takes the screen's width, and gives what Rich can print."""
+        out = console(stderr=False)
+        renderables = list(view(out.width))
+        self._hide_bar()
+        for renderable in renderables:
+            out.print(renderable)
 
     def summary(self, report: Report) -> None:
         if self._is_quiet:

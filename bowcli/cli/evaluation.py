@@ -1,60 +1,78 @@
 """The tables in which `classify` reports how well it did."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bowcli.arrays.segments import Array, largest
-from bowcli.model import Lists, Table
-from bowcli.operations.classify import Evaluation, Trained
+from bowcli.learning.model_file import Trained
+from bowcli.model import Cells, Lists, Table
+from bowcli.operations.classify import Evaluation, Examples
+from bowcli.operations.measures import baseline, by_class, headline
+from bowcli.operations.trials import Trial
 
 TELLING_TERMS = 8
 GRID_CLASSES = 6
 
 
-def evaluation_tables(evaluation: Evaluation, trained: Trained) -> list[Table]:
+def evaluation_tables(
+    evaluation: Evaluation, trained: Examples, classifier: Trained
+) -> list[Table]:
     """The table for files and pipes, and then those for the screen."""
-    from sklearn.metrics import confusion_matrix, f1_score
-
-    names, truth, vocabulary = evaluation.labels, evaluation.truth, trained.method.vocabulary
-    table = confusion_matrix(truth, evaluation.predicted, labels=range(len(names)))
-    total = len(truth)
-    headline: dict[str, float] = {
-        "documents": total,
-        "classes": len(names),
-        "accuracy": float(table.trace() / total),
-        "macro_f1": float(f1_score(truth, evaluation.predicted, average="macro")),
-        "baseline": float(np.mean(truth == np.bincount(trained.classes).argmax())),
+    judged, measures = evaluation.examples, headline(evaluation)
+    opening: dict[str, float] = {"documents": len(judged.ids), "classes": len(judged.labels)}
+    opening |= {name: measures.pop(name) for name in ("accuracy", "macro_f1")}
+    opening |= {"baseline": baseline(trained, judged), **measures}
+    classes = by_class(evaluation)
+    (block,) = classes.blocks
+    details = {
+        f"{measure}:{label}": float(value)
+        for measure, values in zip(classes.header[2:], block[2:], strict=True)
+        for label, value in zip(judged.labels, np.asarray(values), strict=True)
     }
-    cells = zip(*np.nonzero(table), strict=True)
-    details = {f"confusion:{names[a]}:{names[b]}": int(table[a, b]) for a, b in cells}
-    telling = list(trained.model.telling_columns(TELLING_TERMS))
+    confusions, shown = _confusions(evaluation) if judged.targets.ndim == 1 else ({}, [])
+    weights, terms = _telling_terms(classifier)
+    whole = Table.of_measures(opening | confusions | weights | details)
+    return [whole, Table.of_measures(opening), *shown, classes, terms]
+
+
+def ranking_table(ranked: Sequence[tuple[Trial, dict[str, float]]]) -> Table:
+    names, measures = list(ranked[0][0].values), list(ranked[0][1])
+    block: list[Cells] = [[trial.values[name] for trial, _ in ranked] for name in names]
+    block += (np.array([own[measure] for _, own in ranked]) for measure in measures)
+    return Table([*names, *measures], [block])
+
+
+def _telling_terms(classifier: Trained) -> tuple[dict[str, float], Table]:
+    vocabulary, labels = classifier.vocabulary, classifier.labels
+    telling = list(classifier.model.telling_columns(TELLING_TERMS))
     weights = {
-        f"term:{name}:{term}": round(weight, 6)
-        for name, (columns, values) in zip(names, telling, strict=False)
+        f"term:{label}:{term}": round(weight, 6)
+        for label, (columns, values) in zip(labels, telling, strict=True)
         for term, weight in zip(vocabulary.names(columns).tolist(), values.tolist(), strict=True)
     }
-    terms = Lists(
-        vocabulary.names(np.concatenate([columns for columns, _ in telling])),
-        np.array([len(columns) for columns, _ in telling]),
-        ", ",
-    )
-    return [
-        Table.of_measures(headline | details | weights),
-        Table.of_measures(headline),
-        _confusion_table(table, names),
-        Table(("label", "telling terms"), [[names[: len(telling)], terms]]),
-    ]
+    terms = vocabulary.names(np.concatenate([columns for columns, _ in telling]))
+    lists = Lists(terms, np.array([len(columns) for columns, _ in telling]), ", ")
+    return weights, Table(("label", "telling terms"), [[labels, lists]])
+
+
+def _confusions(evaluation: Evaluation) -> tuple[dict[str, float], list[Table]]:
+    from sklearn.metrics import confusion_matrix
+
+    names, truth = evaluation.examples.labels, evaluation.examples.targets
+    table = confusion_matrix(truth, evaluation.predicted, labels=range(len(names)))
+    cells = zip(*np.nonzero(table), strict=True)
+    measures: dict[str, float] = {
+        f"confusion:{names[a]}:{names[b]}": int(table[a, b]) for a, b in cells
+    }
+    return measures, [_confusion_table(table, names)]
 
 
 def _confusion_table(table: Array, names: list[str]) -> Table:
     if len(names) <= GRID_CLASSES:
         return Table(["true \\ predicted", *names], [[names, *table.T]])
     wrong = table - np.diag(table.diagonal())  # a grid would not fit, so list each class's mistakes
-    mistaken = [[c for c in largest(row, 4) if row[c]] for row in wrong]
     texts = [
-        ", ".join(f"{names[c]} ({row[c]:,})" for c in cs)
-        for row, cs in zip(wrong, mistaken, strict=True)
+        ", ".join(f"{names[c]} ({row[c]:,})" for c in largest(row, 4) if row[c]) for row in wrong
     ]
-    return Table(
-        ("label", "documents", "right", "taken for"),
-        [[names, table.sum(axis=1), table.diagonal(), texts]],
-    )
+    return Table(("label", "right", "taken for"), [[names, table.diagonal(), texts]])

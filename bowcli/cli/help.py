@@ -59,6 +59,12 @@ COMMANDS = {
             "bowcli similarity reviews.jsonl --unique -o distinct.jsonl",
         ),
     ),
+    "match": Help(
+        "Join two tables by names that are only nearly the same.",
+        "Columns: the first input's fields, those of each row's best match in the second, and "
+        "score. A row with no match stays. Case, accents and punctuation are ignored.",
+        ("bowcli match payees.txt banks.txt", "bowcli match new.jsonl reviews.jsonl --top 2"),
+    ),
     "tokens": Help(
         "Show each document's terms in order, as the settings cut them.",
         "Columns: document; terms, joined by spaces, or by ' | ' where a term can hold a space.",
@@ -90,12 +96,22 @@ COMMANDS = {
         ),
     ),
     "classify": Help(
-        "Measure how well the text predicts its labels, or label new documents.",
-        "Columns: measure and value, with accuracy, macro_f1, baseline, confusion:TRUE:PREDICTED "
-        "and term:LABEL:TERM; with --predict, document, label and score (a margin or probability).",
+        "Train a classifier, measure how good it is, and save it.",
+        "Columns: measure and value; with --errors, document, label, predicted and score; with "
+        "--predict, document, label and score (a margin or a probability).",
         (
-            "bowcli classify reviews/ --label-from folder",
-            "echo 'friendly staff' | bowcli classify reviews.jsonl --predict -",
+            "bowcli classify reviews/ --label-from folder --save model.npz",
+            "bowcli classify reviews.jsonl --errors --field text",
+            "bowcli classify reviews.jsonl --try ngrams=1,1-2 --try c=0.1,1",
+        ),
+    ),
+    "predict": Help(
+        "Label documents with a saved model.",
+        "The first input is the model. Columns: document, label and score (a margin or a "
+        "probability). Rows stream, and scikit-learn is not needed.",
+        (
+            "bowcli classify reviews.jsonl --save model.npz",
+            "echo 'friendly staff' | bowcli predict model.npz --field text",
         ),
     ),
 }

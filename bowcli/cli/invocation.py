@@ -7,12 +7,15 @@ from bowcli.cli.console import Display
 from bowcli.cli.files import Files
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.inputs import Inputs
+from bowcli.corpus.keeping import Keeping
 from bowcli.corpus.labels import Labeller
 from bowcli.errors import UsageError
 from bowcli.formats.npz_reader import MatrixFile
+from bowcli.model import Table
 from bowcli.operations.columns import analysis_for, recipe_for
 from bowcli.operations.inputs import (
     Opened,
+    keep,
     keep_one_labelling,
     labeller_for,
     name_of,
@@ -20,13 +23,14 @@ from bowcli.operations.inputs import (
     require_documents,
     with_listed_paths,
 )
+from bowcli.operations.quoting import Lookup, with_fields
 from bowcli.operations.recipe import Recipe, Source
 from bowcli.report import Report
 from bowcli.runtime.executors import Processes
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import SECOND_INPUTS
 from bowcli.settings.options import Settings
-from bowcli.settings.shared import Analysis, Input, Run
+from bowcli.settings.shared import Analysis, Input, Quoting, Run
 
 
 class Invocation:
@@ -45,9 +49,15 @@ class Invocation:
     def _labeller(self) -> Labeller | None:
         return labeller_for(self.settings, self.runtime, self.report)
 
-    def open_any(self, paths: Sequence[str] | None = None, *, needs_labels: bool = True) -> Opened:
-        """By default, the command's own inputs."""
-        options = self.settings[Input]
+    def open_any(
+        self,
+        paths: Sequence[str] | None = None,
+        *,
+        needs_labels: bool = True,
+        options: Input | None = None,
+    ) -> Opened:
+        """By default, the command's own inputs, with the command's own options."""
+        options = options or self.settings[Input]
         if paths is None:
             paths = with_listed_paths(self.paths, options, self.report)
             paths = paths if paths or options.files_from else ["-"]
@@ -66,6 +76,24 @@ class Invocation:
     ) -> Inputs | MatrixFile:
         opened = self.open_any(paths, needs_labels=needs_labels)
         return require_documents(opened, name_of(paths or self.paths or ["-"]))
+
+    def keep(self, source: Source, *, text: bool = False) -> Lookup | None:
+        """Sets aside the fields of --field and, if it is wanted and there is any, the text."""
+        names = self.settings[Quoting].field
+        if isinstance(source, Inputs):
+            keeping = Keeping.of(names, text=text)
+            return keep(source, keeping, self.runtime).take if keeping else None
+        if "field" in self.settings.flags:
+            raise UsageError(
+                f"{source.name} is a matrix, which has no fields.\n"
+                "Give the text that it was made from, with this matrix as --vocab."
+            )
+        return None
+
+    def quote(self, table: Table, look_up: Lookup | None) -> Table:
+        """Adds the fields of --field to a table about single documents."""
+        names = self.settings[Quoting].field
+        return with_fields(table, names, {"document": look_up}) if look_up else table
 
     def recipe(self, source: Source) -> Recipe:
         return recipe_for(source, self.settings, self.runtime.budget, self.report)

@@ -69,11 +69,15 @@ def _texts(cells: Cells, most: int) -> list[str]:
     return list(map(_text, values))
 
 
+def number_text(value: float) -> str:
+    return "0" if value == 0 else f"{value:.4f}" if abs(value) >= 0.01 else f"{value:.4g}"
+
+
 def _text(value: object) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, float):
-        return "0" if value == 0 else f"{value:.4f}" if abs(value) >= 0.01 else f"{value:.4g}"
+        return number_text(value)
     text = "" if value is None else str(value)
     return printable(text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…")
 

@@ -19,17 +19,23 @@ def cards_among(files: Sequence[Origin]) -> set[str]:
     """The paths of markers, and of cards whose folder has record files and no other prose."""
     matches = (_EITHER.search(file.path, file.path.rfind(os.sep)) for file in files)
     found = {match.string: bool(match[1]) for match in matches if match}
+    found |= {file.path: False for file in files if _is_loading_script(file.path)}
     if not found:
         return set()
     with_records, with_prose = set[str](), set[str]()
     for file in files:
         if file.path not in found and (extension := extension_of(file.name)):
-            if extension in RECORD_EXTENSIONS:
+            if extension in RECORD_EXTENSIONS or extension == ".arrow":
                 _add_folders(file.path, with_records)
             elif extension in EXTENSIONS or extension in PROSE_EXTENSIONS:
                 _add_folders(file.path, with_prose)
     datasets = with_records - with_prose
     return {p for p, is_marker in found.items() if is_marker or os.path.dirname(p) in datasets}
+
+
+def _is_loading_script(path: str) -> bool:
+    """Hugging Face names it after its folder."""
+    return path.endswith(".py") and path.split(os.sep)[-2:][0] == os.path.basename(path)[:-3]
 
 
 def _add_folders(path: str, folders: set[str]) -> None:

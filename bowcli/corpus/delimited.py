@@ -195,10 +195,16 @@ def _given_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> Found | None
 def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> Found | None:
     above: list[Row] = []
     titles: list[int] = []
+    last_separator = ""
     for _ in range(TITLE_ROWS):
         line, number = text.header_row()
         likeliest = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
-        for separator, names in _readings(line, likeliest, text):
+        is_row = len(above) > 0 and 1 < len(above[-1]) == len(_cells(line, last_separator))
+        for separator, names in (
+            () if _is_comment(line, text, gatherer) else _readings(line, likeliest, text)
+        ):
+            if is_row and separator != last_separator:  # a cell that holds another separator
+                continue
             header = Header(names, gatherer)
             if named := header.text_columns:
                 if is_data(names, named, above, _sample_rows(text.sample(), separator)):
@@ -206,7 +212,8 @@ def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> Found | None:
                 header.accept(titles)
                 separator = separator if len(names) > 1 else NO_SEPARATOR
                 return header, separator, gatherer.as_written(line, number)
-        above.append(cells := _cells(line, likeliest))
+        last_separator = last_separator if is_row else likeliest
+        above.append(cells := _cells(line, last_separator))
         if any(cells):
             titles.append(number)
     if any(above):
@@ -214,11 +221,20 @@ def _find_header(text: _Text, gatherer: Gatherer, is_tsv: bool) -> Found | None:
     return None
 
 
+def _is_comment(line: str, text: _Text, gatherer: Gatherer) -> bool:
+    """As opposed to a header that starts with #."""
+    if not line.startswith("#"):
+        return False
+    below = next((own for own in text.sample().split("\n") if not own.startswith("#")), "")
+    return any(Header(_cells(below, s), gatherer).text_columns for s in SEPARATORS)
+
+
 def _readings(line: str, likeliest: str, text: _Text) -> Iterator[tuple[str, Row]]:
     """The separators that a header may have, each with the names that it gives."""
     separators = list(dict.fromkeys(likeliest + SEPARATORS))
     if re.fullmatch(QUOTED_NAMES, line):
-        separators.append(" ")
+        if '" "' in line or '" "' in text.sample().partition("\n")[0]:
+            separators.append(" ")
         for separator in separators:
             names, sample = _cells(line, separator), text.sample()
             if _has_row_names(sample, separator, len(names)):
@@ -232,7 +248,7 @@ def _has_row_names(sample: str, separator: str, width: int) -> bool:
     rows = [row for row in rows[: max(len(rows) - 1, 1)] if row]  # the last may be cut short
     if not sample.startswith('"') or {len(row) for row in rows} != {width + 1}:
         return False
-    return len({row[0] for row in rows}) == len(rows) and any(row[-1] for row in rows)
+    return len({row[0] for row in rows}) == len(rows) and f"{separator}\n" not in sample
 
 
 def _with_doubled_quotes(text: str) -> str:

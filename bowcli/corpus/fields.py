@@ -20,6 +20,7 @@ class NamedFields:
         self._by_id = [flag(name) for name in ("label_pattern", "labels") if name in settings.given]
         if "labels" in settings.given:
             self._names.pop("label_field", None)  # it names the table's column
+        self._quoted = set(settings.given.get("field", ())) - {"text", "id", "label"}
         self._text_fields = set(settings.given.get("text_field", ()))
         self._needs_records = "text_field" in settings.flags and inputs == 1
         self._inputs_left, self._found = inputs, set[str]()
@@ -45,5 +46,7 @@ class NamedFields:
         for option, field in self._names.items():
             if field not in self._found:
                 raise DataError(f"No record has a value for '{field}'.\nCheck {flag(option)}.")
+        if missing := self._quoted - self._found:
+            raise DataError(f"No record has a field '{min(missing)}'.\nCheck --field.")
         if self._found and (unused := self._text_fields - self._found):
             report.notes.append(f"Text fields that no record has: {', '.join(sorted(unused))}")

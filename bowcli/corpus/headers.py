@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from bowcli.corpus.gathering import Gatherer
-from bowcli.corpus.records import Record, find_columns, missing_text, note_fields
+from bowcli.corpus.records import WHOLE, Record, find_columns, missing_text, note_fields
 from bowcli.errors import UsageError
 from bowcli.report import Event, Tally, listing, plural
 from bowcli.settings.shared import Input
@@ -24,10 +24,11 @@ class Header:
     def __init__(self, names: Row, gatherer: Gatherer) -> None:
         settings = gatherer.reading.input
         self.names, self._gatherer = names, gatherer
-        self._columns = find_columns(names, settings, gatherer.origin.name)
+        self._columns = find_columns(names, gatherer.reading, gatherer.origin.name)
         self.text_columns = [self._columns[f] for f in settings.text_field if f in self._columns]
         self._needed, self._label = min(self.text_columns, default=0) + 1, settings.label_field
         self._keys = {settings.id_field, self._label} & set(self._columns) - {*settings.text_field}
+        self._keeps_all = gatherer.reading.keeps_all_fields
         # Blank rows since the last row. Those that end the file are not worth a word.
         self._blanks: Tally | None = None
 
@@ -67,9 +68,18 @@ class Header:
                 return None
             cells = cells + [""] * (width - len(cells))
         record: Record = {field: cells[column] for field, column in self._columns.items()}
+        if self._keeps_all:
+            record[WHOLE] = self.by_name(cells)
         for key in self._keys:
             record[key] = _as_label(record[key]) if key == self._label else _as_name(record[key])
         return record
+
+    def by_name(self, cells: Row) -> dict[str, str]:
+        """A column with no name of its own gets its number, so that no cell is lost."""
+        named: dict[str, str] = {}
+        for number, (name, cell) in enumerate(zip(self.names, cells, strict=False), 1):
+            named[name if name and name not in named else f"column{number}"] = cell
+        return named
 
     def _reject_width(self, cells: int, line: int) -> None:
         has_header = not self._gatherer.reading.input.columns
@@ -96,7 +106,8 @@ def is_data(row: Row, named: Sequence[int], above: Sequence[Row], below: Sequenc
         cell and cell == other[n] for other in [*table_above, *below] for n, cell in enumerate(row)
     )
     if not any(map(_looks_like_data, row)):
-        return bool(table_above) and recurs
+        has_known_name = any(cell.casefold() in ("id", "label") for cell in row)
+        return bool(table_above) and (recurs or (len(row) > 2 and not has_known_name))
     return bool(table_above or recurs or all(row[n].endswith((".", "!")) for n in named))
 
 
@@ -105,7 +116,7 @@ def missing_header(rows: Sequence[Row], settings: Input) -> tuple[str, str]:
     first = max(rows, key=lambda cells: min(len(cells), 2))
     shown = [cell.encode("utf-8", "replace").decode() for cell in first]
     alike = [row for row in rows if len(row) == len(first)]
-    longest = max(range(len(first)), key=lambda n: sum(len(row[n]) for row in alike))
+    longest = max(range(len(first)), key=lambda n: _distinct_words([row[n] for row in alike]))
     names = [f"column{n + 1}" for n in range(len(first))]
     names[longest] = "text"
     columns = f"--columns {','.join(names)}"
@@ -117,6 +128,13 @@ def missing_header(rows: Sequence[Row], settings: Input) -> tuple[str, str]:
         return cause, f"Name the columns, as in {columns}"
     cause, cure = missing_text(settings, shown)
     return cause, f"{cure}.\nIf that row is data, name the columns, as in {columns}"
+
+
+def _distinct_words(cells: Row) -> tuple[int, int]:
+    """Prose has the most. Labels repeat, and ids have digits."""
+    prose = (cell for cell in cells if not re.search(r"\d:\d\d", cell[:30]))  # not a time
+    words = {word for cell in prose for word in cell.split() if not re.search(r"\d", word)}
+    return len(words), sum(map(len, words))
 
 
 def _numbers_its_columns(row: Row) -> bool:

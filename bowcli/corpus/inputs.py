@@ -9,6 +9,7 @@ from itertools import chain
 from bowcli.corpus.documents.extraction import MODULES
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.hints import other_reading, unused_fields
+from bowcli.corpus.keeping import KeptDocuments
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.readers import WHOLE_FORMATS, UnopenedFile, pieces_of, weight_of
 from bowcli.corpus.reading import Origin, Piece, Reading
@@ -44,6 +45,7 @@ class Inputs:
         new_path: Callable[[], str],
     ) -> None:
         self.name, self.files, self.reading = name, files, reading
+        self.kept: KeptDocuments | None = None
         self._fields, self._new_path = fields, new_path
         self._headers: dict[bytes, bytes] = {}  # as written, by their text with plain line ends
         self._encodings: set[Encoding] = set()

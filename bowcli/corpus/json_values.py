@@ -13,7 +13,7 @@ from bowcli.corpus.json_shapes import has_text, lists_of_documents, rows_of
 from bowcli.corpus.jsonl import TOO_DEEP, as_record
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.records import Record, note_fields, record_lists
+from bowcli.corpus.records import SAMPLE, Record, note_fields, record_lists
 from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 from bowcli.report import Event, listing
@@ -151,13 +151,13 @@ class _Cursor:
                 raise self.malformed("expecting ',' or '}'")
 
     def skip(self) -> Any:
-        """Gives the next value; of a list, which may be huge, only the first item."""
+        """Gives the next value; of a list, which may be huge, only the first items."""
         if self.peek() != "[":
             return self.value()[0]
-        return [value for place, (value, _, _) in enumerate(_items(self)) if place == 0]
+        return [value for place, (value, _, _) in enumerate(_items(self)) if place < SAMPLE]
 
     def preview(self) -> Record:
-        """As much of the next object as is near, without moving. A list has only its first item."""
+        """As much of the next object as is near, without moving."""
         while len(self._text) - self._place < PREVIEW and self._fill():
             pass
         ahead, found = copy(self), Record()
@@ -173,8 +173,8 @@ class _Cursor:
                 found[key] = {}
                 self._collect(found[key], depth - 1)
             elif self.peek() == "[":
-                for value, _, _ in _items(self):
-                    found[key] = found[key] or [value]
+                found[key] = []
+                found[key].extend(value for value, _, _ in _items(self))
             else:
                 self.value()
 

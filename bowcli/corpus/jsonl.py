@@ -15,10 +15,9 @@ import numpy as np
 from bowcli.corpus.blocks import Lines, blocks, line_pieces
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.records import ABSENT, Record, Records, add_records, note_fields, wanted_keys
+from bowcli.corpus.records import ABSENT, Record, Records, add_records, from_dict, note_fields
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
-from bowcli.settings.shared import Input
 
 TOO_DEEP = "the JSON is nested too deeply"
 
@@ -28,9 +27,9 @@ def json_lines(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
 
 
 @cache
-def _decoder(settings: Input) -> msgspec.json.Decoder[Any]:
+def _decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
     """Builds only the fields that are wanted, as attributes."""
-    names = {_attribute(key): key for key in wanted_keys(settings)}
+    names = {_attribute(key): key for key in keys}
     fields = [(attribute, Any, ABSENT) for attribute in names]
     return msgspec.json.Decoder(msgspec.defstruct("Wanted", fields, rename=names, gc=False))
 
@@ -50,8 +49,10 @@ def _parse(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
 def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None:
     if len(data) > reading.limit or not is_utf8(data):
         return None
+    is_whole = reading.keeps_all_fields
     try:
-        records = _decoder(reading.input).decode_lines(data)
+        decoder = msgspec.json.Decoder(Record) if is_whole else _decoder(reading.wanted_keys)
+        records = decoder.decode_lines(data)
     except (msgspec.DecodeError, RecursionError, ValueError):  # the last for a key with a quote
         return None
     if len(records) != piece.lines or not _has_objects_on_every_line(data):
@@ -62,7 +63,7 @@ def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None
         records,
         numbers,
         lambda i: piece.line_ends.restore(lines()[i], numbers[i]),
-        lambda key: attrgetter(_attribute(key)),
+        from_dict if is_whole else lambda key: attrgetter(_attribute(key)),
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from bowcli.arrays.segments import portions
+from bowcli.corpus.keeping import KeptDocuments
 from bowcli.corpus.reading import BYTES_A_DOCUMENT, Piece, Reading
 from bowcli.errors import DataError
 from bowcli.model import Batch
@@ -36,6 +37,7 @@ class Texts:
 
     name = "the texts"
     is_paused = False
+    kept: KeptDocuments | None = None
 
     def __init__(self, texts: Iterable[str | None]) -> None:
         self.reading = Reading(NO_LIMIT)

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Piece, Reading
 from bowcli.corpus.records import (
+    WHOLE,
     Record,
     Records,
     add_records,
@@ -54,7 +55,7 @@ def _refuse_joined_files(stream: IO[bytes], origin: Origin) -> None:
 
 def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
     names = file.schema_arrow.names
-    columns = {key: names[i] for key, i in find_columns(names, reading.input, origin.name).items()}
+    columns = {key: names[i] for key, i in find_columns(names, reading, origin.name).items()}
     if not any(f in columns or f.partition(".")[0] in columns for f in reading.input.text_field):
         reading.reject(rejected := Batch(), origin.name, *missing_text(reading.input, names))
         yield Parsed(rejected, 0)
@@ -63,7 +64,8 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
     yield Parsed(noted, 0)
     groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=0)
-    wanted = None if reading.keeps_records else list(dict.fromkeys(columns.values()))
+    needs_all = reading.keeps_records or reading.keeps_all_fields
+    wanted = None if needs_all else list(dict.fromkeys(columns.values()))
     first, step = 1, reading.batch_bytes // (row_bytes + BYTES_A_DOCUMENT) + 1
     for table in file.iter_batches(step, columns=wanted, use_threads=False):
         batch, numbers = Batch(), range(first, first + len(table))
@@ -76,6 +78,9 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
         ]
         found = [records[i] for i in kept], [numbers[i] for i in kept]
         rows = cache(partial(_rows_as_json, table, kept, reading.input.encoding))
+        if reading.keeps_all_fields:
+            for record, row in zip(found[0], rows(), strict=True):
+                record[WHOLE] = json.loads(row)
         add_records(Records(origin, *found, partial(_item_of, rows)), reading, batch)
         yield Parsed(batch, table.nbytes)
         first = numbers.stop

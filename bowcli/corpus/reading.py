@@ -7,6 +7,7 @@ from typing import IO, Protocol
 import mmh3
 from msgspec import Struct
 
+from bowcli.corpus.keeping import Keeping, KeptDocuments
 from bowcli.corpus.labels import Labeller
 from bowcli.errors import DataError
 from bowcli.formats.identity import Stamp
@@ -39,9 +40,20 @@ class Reading(Struct):
     affordable: int = 1 << 30  # the largest document that fits the memory budget
     keeps_records: bool = False
     keeps_digests: bool = False
+    keeping: Keeping | None = None
     has_several_files: bool = False
     labeller: Labeller | None = None
     is_local: bool = True  # another machine may see the same file under another inode number
+
+    @property
+    def keeps_all_fields(self) -> bool:
+        return bool(self.keeping and self.keeping.all_fields)
+
+    @property
+    def wanted_keys(self) -> tuple[str, ...]:
+        settings, kept = self.input, self.keeping.names if self.keeping else ()
+        fields = [*settings.text_field, settings.id_field, settings.label_field, *kept]
+        return tuple(dict.fromkeys([*fields, *(field.partition(".")[0] for field in fields)]))
 
     @property
     def limit(self) -> int:
@@ -123,6 +135,7 @@ class Corpus(Protocol):
 
     name: str
     reading: Reading
+    kept: KeptDocuments | None  # filled as it is counted, if `reading.keeping` asks for that
     is_paused: bool  # whether a pipe fell silent after the last piece
 
     @property

@@ -3,11 +3,14 @@
 import json
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from operator import methodcaller
 from typing import Any
 from unicodedata import normalize
 
 from msgspec import Struct
 
+from bowcli.corpus.keeping import Keeping
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.errors import DataError
 from bowcli.model import Batch
@@ -15,11 +18,13 @@ from bowcli.report import listing
 from bowcli.settings.shared import Input
 
 ABSENT: Any = ...
+SAMPLE = 1000  # items of a list, that show which fields it has
+WHOLE = "\0"  # the key of a table's row as it was written, where all its fields are kept
 Record = dict[str, Any]
 
 
-def _from_dict(key: str) -> Callable[[Any], Any]:
-    return lambda record: record.get(key, ABSENT)
+def from_dict(key: str) -> Callable[[Any], Any]:
+    return methodcaller("get", key, ABSENT)
 
 
 class Records(Struct):
@@ -27,7 +32,7 @@ class Records(Struct):
     records: list[Any]  # they need hold only the `wanted_keys`
     numbers: Sequence[int]  # each one's line, or its place in a file that has no lines
     written: Callable[[int], bytes]  # a record as the file has it, or else as JSON
-    getter: Callable[[str], Callable[[Any], Any]] = _from_dict
+    getter: Callable[[str], Callable[[Any], Any]] = from_dict
 
     def place(self, index: int) -> str:
         return f"{self.origin.name}:{self.numbers[index]}"
@@ -44,15 +49,10 @@ class Records(Struct):
         return [_reach(outer, path) if whole is ABSENT else whole for whole, outer in pairs]
 
 
-def wanted_keys(settings: Input) -> list[str]:
-    fields = [*settings.text_field, settings.id_field, settings.label_field]
-    return list(dict.fromkeys([*fields, *(field.partition(".")[0] for field in fields)]))
-
-
-def find_columns(header: Sequence[str], settings: Input, name: str) -> dict[str, int]:
+def find_columns(header: Sequence[str], reading: Reading, name: str) -> dict[str, int]:
     """Each wanted key's column in a table, whatever the letter case and spacing of its name."""
     columns = {}
-    for key in wanted_keys(settings):
+    for key in reading.wanted_keys:
         alike = [i for i, cell in enumerate(header) if _plain(cell) == _plain(key)]
         found = [i for i in alike if header[i] == key] or alike
         if len(found) > 1:
@@ -84,6 +84,10 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
         texts = [_text(cells, found, index, reading, batch) for index, cells in rows]
         kept = [index for index, text in enumerate(texts) if text is not None]
         texts, ids, labels = ([values[i] for i in kept] for values in (texts, ids, labels))
+    if reading.keeping:
+        batch.pad_fields()
+        fields = _kept_fields(found, reading.keeping, batch)
+        batch.fields += (fields[index] for index in kept)
     batch.texts += texts
     batch.ids += (
         ids if all(ids) else [id or found.place(i) for id, i in zip(ids, kept, strict=True)]
@@ -91,6 +95,21 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
     batch.labels += [found.origin.label] * len(texts) if settings.label_from else labels
     if reading.keeps_records:
         batch.records += map(found.written, kept)
+
+
+def _kept_fields(found: Records, keeping: Keeping, batch: Batch) -> list[dict[str, str | None]]:
+    if keeping.all_fields:
+        wholes = [record.get(WHOLE, record) for record in found.records]
+        if set(map(type, chain.from_iterable(map(dict.values, wholes)))) == {str}:
+            return wholes
+        return [{name: _name(value) for name, value in whole.items()} for whole in wholes]
+    fields: list[dict[str, str | None]] = [{} for _ in found.records]
+    for name in keeping.names:
+        for own, value in zip(fields, found.column(name), strict=True):
+            if value is not ABSENT:
+                own[name] = _name(value)
+                batch.tally.fields.add(name)
+    return fields
 
 
 def note_fields(names: Iterable[str], batch: Batch) -> None:
@@ -106,11 +125,12 @@ def missing_text(settings: Input, present: Sequence[str]) -> tuple[str, str]:
 
 
 def record_lists(record: Record, depth: int = 3) -> dict[str, Record]:
-    """The paths of the lists of objects inside, each with its first object."""
+    """The paths of the lists of objects inside, each with the fields of its first objects."""
     found = {}
     for key, value in record.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            found[key] = value[0]
+            first = (item for item in value[:SAMPLE] if isinstance(item, dict))
+            found[key] = {name: None for item in first for name in item}
         elif isinstance(value, dict) and depth > 1:
             found |= {f"{key}.{path}": one for path, one in record_lists(value, depth - 1).items()}
     return found
@@ -137,14 +157,19 @@ def _text(
     if not todo:
         record = json.loads(found.written(index).decode(errors="replace"))
         cause, cure = missing_text(reading.input, list(record))
-        if lists := record_lists(record):
-            cure += f", or the list of records with --records {next(iter(lists))}"
+        lists, wanted = record_lists(record), reading.input.text_field[0]
+        if holders := [path for path, fields in lists.items() if wanted in fields]:
+            cure += f", as in --text-field {holders[0]}.{wanted}"
+        elif lists and list(found.numbers) == [1]:
+            cure += f", or name a list of records ({listing(list(lists), 5)}) with --records"
         reading.reject(batch, found.place(index), cause, cure)
         return None
     while todo:
         value = todo.pop()
         if isinstance(value, list):
             todo += reversed(value)
+        elif isinstance(value, dict) and id(value) not in map(id, cells) and "text" in value:
+            todo.append(value["text"])  # a run of rich text in a list, as chat exports have
         elif isinstance(value, dict):
             cause = f"the text field holds an object with the fields: {', '.join(list(value)[:20])}"
             reading.reject(batch, found.place(index), cause, "Reach inside with --text-field a.b")

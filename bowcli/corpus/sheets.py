@@ -32,7 +32,7 @@ def spreadsheet(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
         elif record := header.record(cells, number):
             written = "".join(cells)  # only its size is used
             if reading.keeps_records:
-                written = json.dumps(_by_name(header.names, cells), ensure_ascii=False)
+                written = json.dumps(header.by_name(cells), ensure_ascii=False)
             if gatherer.add(record, number, written):
                 yield from gatherer.flush()
     yield from gatherer.flush()
@@ -78,14 +78,6 @@ def _as_text(cell: Any) -> str:
     if isinstance(cell, bool):
         return json.dumps(cell)
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
-def _by_name(names: Row, cells: Row) -> dict[str, str]:
-    """A column with no name of its own gets its number, so that no cell is lost."""
-    record: dict[str, str] = {}
-    for number, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
-        record[name if name and name not in record else f"column{number}"] = cell
-    return record
 
 
 def _find_header(

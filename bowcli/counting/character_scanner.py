@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bowcli.analysis.characters import code_points
+from bowcli.analysis.characters import code_points, without_punctuation
 from bowcli.analysis.folding import folder
 from bowcli.analysis.rules import without_zeros
 from bowcli.arrays.segments import (
@@ -36,6 +36,8 @@ class CharacterScanner:
 
     def add(self, texts: list[str]) -> None:
         points = code_points(self._fold("\0".join(["", *map(without_zeros, texts), ""])))
+        if self._analysis.strip_punctuation:
+            points = without_punctuation(points)
         ends = points == 0
         sizes = np.diff(np.flatnonzero(ends), append=len(points))  # with the zero before each
         space = look_up(self._is_space, points)

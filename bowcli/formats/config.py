@@ -85,6 +85,7 @@ class _File:
         self, key: yaml.Node, node: yaml.Node, options: dict[str, Option], *, at_top: bool
     ) -> dict[str, Any]:
         name = key.value.replace("-", "_")
+        name = f"{name}_" if f"{name}_" in options else name
         switch = options.get(name.removeprefix("no_"))
         if switch and switch.parse is None:
             return {name.removeprefix("no_"): self._switch(node, name)}

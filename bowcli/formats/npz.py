@@ -17,7 +17,7 @@ from bowcli.formats.vocabulary import with_commas
 from bowcli.model import ColumnsFrom, Hashing, Kind, Matrix, Search, StoredRows, Weighting
 from bowcli.settings.shared import Analysis
 
-FORMAT = "bowcli.matrix"
+FORMAT, MODEL_FORMAT = "bowcli.matrix", "bowcli.model"
 LARGEST_INT32 = (1 << 31) - 1
 
 
@@ -63,9 +63,15 @@ def write_npz(
     compress: bool,
 ) -> None:
     """`blocks` are the matrix's own, shelved, since each member needs a pass over them."""
+    write_archive(_members(matrix, blocks, vocabulary_json, dtype), file, compress=compress)
+
+
+def write_archive(
+    members: Iterable[tuple[str, Iterable[bytes | memoryview]]], file: BinaryIO, *, compress: bool
+) -> None:
     archive = ZipFile(_Sink(file), "w")  # type: ignore[call-overload]
     try:
-        for name, pieces in _members(matrix, blocks, vocabulary_json, dtype):
+        for name, pieces in members:
             member = ZipInfo(name)  # dated 1980, not now
             member.create_system, member.external_attr = 3, 0o644 << 16
             member.compress_type = ZIP_DEFLATED if compress else ZIP_STORED
@@ -90,12 +96,12 @@ def _members(
     rows, values = sum(len(b.sizes) for b in blocks), sum(len(b.values) for b in blocks)
     index = "int32" if max(rows, values) <= LARGEST_INT32 else "int64"
     yield "bowcli.json", [msgspec.json.encode(_description(matrix))]
-    yield "format.npy", _npy([np.array(b"csr")], "S3", ())
-    yield "shape.npy", _npy([np.array([rows, vocabulary.width])], "int64", (2,))
-    yield "indptr.npy", _npy(_row_ends(blocks), index, (rows + 1,))
-    yield "indices.npy", _npy((b.columns.read() for b in blocks), index, (values,))
-    yield "data.npy", _npy((b.values.read() for b in blocks), dtype, (values,))
-    yield "lengths.npy", _npy((b.lengths.read() for b in blocks), "int64", (rows,))
+    yield "format.npy", npy([np.array(b"csr")], "S3", ())
+    yield "shape.npy", npy([np.array([rows, vocabulary.width])], "int64", (2,))
+    yield "indptr.npy", npy(_row_ends(blocks), index, (rows + 1,))
+    yield "indices.npy", npy((b.columns.read() for b in blocks), index, (values,))
+    yield "data.npy", npy((b.values.read() for b in blocks), dtype, (values,))
+    yield "lengths.npy", npy((b.lengths.read() for b in blocks), "int64", (rows,))
     yield "rows.json", _rows_json(blocks)
     if matrix.kind == "scores":
         yield "columns.json", [msgspec.json.encode(vocabulary.terms.tolist())]
@@ -123,7 +129,7 @@ def _description(matrix: Matrix) -> Description:
     )
 
 
-def _npy(
+def npy(
     pieces: Iterable[Array], dtype: str, shape: tuple[int, ...]
 ) -> Iterator[bytes | memoryview]:
     header = BytesIO()

@@ -12,7 +12,7 @@ from bowcli.arrays.segments import Array, offsets, portions
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
-from bowcli.formats.npz import FORMAT, Description, HashStatistics
+from bowcli.formats.npz import FORMAT, MODEL_FORMAT, Description, HashStatistics
 from bowcli.formats.versions import check_version, damage_reported, migrate
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary
 from bowcli.model import Batch, Documents, Label, Matrix, Rows, Vocabulary
@@ -89,6 +89,8 @@ class MatrixFile:
                 "Give one matrix, or join count matrices with bowcli merge."
             )
         content = self._json("bowcli.json", dict) if "bowcli.json" in members else {}
+        if content.get("format") == MODEL_FORMAT:
+            raise DataError(f"{self.name}: a model, not a matrix.\nGive it to bowcli predict.")
         if content.get("format") != FORMAT:
             raise DataError(
                 f"{self.name}: not a matrix that bowcli wrote, so its terms are unknown.\n"

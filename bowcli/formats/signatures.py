@@ -14,6 +14,7 @@ TABLE_HEADERS = {
     ("column", "terms"),
     ("document", "kept", "score"),
     ("document", "kept", "score", "terms"),
+    ("document", "label", "predicted", "score"),
     ("document", "label", "score"),
     ("document", "neighbour", "score"),
     ("document", "neighbour", "score", "terms"),

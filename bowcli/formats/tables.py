@@ -24,7 +24,7 @@ def write_table(table: Table, file: BinaryIO, format: str, *, header: bool = Tru
     # The header waits for the first rows, so that a run that fails at once prints nothing.
     waiting = b""
     if header and format != "jsonl":
-        waiting = SEPARATORS[format].join(name.encode() for name in table.header) + end
+        waiting = SEPARATORS[format].join(ESCAPERS[format](list(table.header)).tobytes()) + end
     render = _Renderer(format)
     for block in table.blocks:
         pairs = zip(openers, map(render, block), strict=True)
@@ -63,5 +63,5 @@ class _Renderer:
         for known, escaped in self._escaped:
             if known is texts:
                 return escaped
-        self._escaped.append((texts, self._escape(texts)))
+        self._escaped = [*self._escaped[-3:], (texts, self._escape(texts))]
         return self._escaped[-1][1]

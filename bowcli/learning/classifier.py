@@ -1,85 +1,99 @@
-"""Trains and judges a classifier. Even its columns and idf come from the training rows alone."""
+"""A trained classifier: from counts to labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array, largest
-from bowcli.counting.parts import Statistics
-from bowcli.counting.pruning import kept_terms, limits_for
-from bowcli.errors import DataError
-from bowcli.formats.csr import to_csr
-from bowcli.learning.bayes import NaiveBayes
-from bowcli.learning.svm import LinearSvm
-from bowcli.model import Rows, Vocabulary
-from bowcli.settings.shared import Pruning
-from bowcli.weighting import Weigher, default_weighting
+from bowcli.arrays.hash_tables import MISSING
+from bowcli.arrays.segments import Array, largest, look_up, portions
+from bowcli.learning.linear import Linear
+from bowcli.model import Rows, Vocabulary, Weighting
+from bowcli.weighting import Weigher, binary
 
-SEED = 0
+WITH_PROBABILITIES = ("nb", "logistic")
+SCORES = 1 << 20  # of documents by classes, held at a time
 
 
-class Method(Struct):
-    model: str
-    vocabulary: Vocabulary
-    pruning: Pruning
+class Features(Struct, dict=True):
+    """How counts become what the model sees."""
+
+    columns: Array  # of the counts, that it uses
+    source_width: int
+    statistics: Vocabulary  # of those columns in the training set; it has no terms
+    weighting: Weighting | None
+    is_binary: bool
+
+    def __call__(self, rows: Rows) -> Rows:
+        if len(self.columns) < self.source_width:
+            rows = replace(rows, columns=look_up(self._places, rows.columns))
+            rows = rows.where(rows.columns != MISSING)
+        rows = binary(rows) if self.is_binary else rows
+        return self._weigher(rows) if self._weigher else rows
+
+    @cached_property
+    def _places(self) -> Array:
+        places = np.full(self.source_width, MISSING, np.int32)
+        places[self.columns] = np.arange(len(self.columns))
+        return places
+
+    @cached_property
+    def _weigher(self) -> Weigher | None:
+        return Weigher(self.weighting, self.statistics, "float64") if self.weighting else None
 
 
-class Model:
-    """Classes are numbered from zero, and each must be among the training rows."""
+class Model(Struct):
+    """With `is_multiple`, each class has its own yes or no. Otherwise two share one output."""
 
-    def __init__(self, method: Method, rows: Rows, classes: Array) -> None:
-        statistics = Statistics(method.vocabulary.width)
-        statistics.add(rows)
-        self._is_kept = _kept_columns(method, statistics)
-        self._columns = np.flatnonzero(self._is_kept)
-        self._weigh: Callable[[Rows], Rows] = lambda rows: rows
-        if method.model == "svm":
-            vocabulary = statistics.fill(method.vocabulary)
-            self._weigh = Weigher(default_weighting(vocabulary), vocabulary, "float64")
-        model = LinearSvm if method.model == "svm" else NaiveBayes
-        self._model: LinearSvm | NaiveBayes = model(self._features(rows), classes)
+    kind: str
+    features: Features
+    linear: Linear
+    classes: Array  # those that training saw
+    is_multiple: bool
 
-    def predict(self, rows: Rows) -> tuple[Array, Array]:
-        """Each row's class, and its probability (naive Bayes) or margin (SVM)."""
-        classes, scores = self._model.predict(self._features(rows))
-        return classes, scores.astype(np.float32)
+    def predict(self, counts: Rows) -> tuple[Array, Array]:
+        """Each row's class and score or, with `is_multiple`, all classes' answers and scores."""
+        rows = self.features(counts)
+        if len(rows.sizes) * len(self.classes) <= SCORES:
+            return self._decide(self.linear.scores(rows))
+        everything = np.arange(len(rows.sizes))
+        blocks = portions(np.full(len(everything), len(self.classes)), SCORES)
+        found = [self._decide(self.linear.scores(rows.take(everything[b]))) for b in blocks]
+        answers, scores = map(np.concatenate, zip(*found, strict=True))
+        return answers, scores
 
     def telling_columns(self, number: int) -> Iterator[tuple[Array, Array]]:
-        """For each class, the columns that speak most for it, and their weights."""
-        for row in self._model.term_weights():
-            best = largest(row, number)
-            best = best[row[best] > 0]
-            yield self._columns[best], row[best]
+        """For each class, the columns of the counts that speak most for it, and their weights."""
+        for weights in self._term_weights():
+            best = largest(weights, number)
+            best = best[weights[best] > 0]
+            yield self.features.columns[best], weights[best]
 
-    def _features(self, rows: Rows) -> Any:
-        rows = self._weigh(rows.where(self._is_kept[rows.columns]))
-        columns = np.searchsorted(self._columns, np.arange(len(self._is_kept)))[rows.columns]
-        return to_csr([replace(rows, columns=columns)], len(self._columns), "float64")
+    def _decide(self, scores: Array) -> tuple[Array, Array]:
+        has_probabilities = self.kind in WITH_PROBABILITIES
+        if self.is_multiple:
+            shown = (1 + np.tanh(scores / 2)) / 2 if has_probabilities else scores
+            return scores > 0, shown.astype(np.float32)
+        if scores.shape[1] < len(self.classes):
+            scores = np.hstack([0 * scores if has_probabilities else -scores, scores])
+        best = scores.max(axis=1)
+        if has_probabilities:
+            best = 1 / np.exp(scores - best[:, None]).sum(axis=1)
+        return self.classes[scores.argmax(axis=1)], best.astype(np.float32)
 
-
-def _kept_columns(method: Method, statistics: Statistics) -> Array:
-    limits = limits_for(method.pruning, statistics.documents, method.vocabulary.analysis)
-    kept = kept_terms(limits, statistics.frequency, statistics.count)
-    if not kept.any():
-        raise DataError(
-            "The training documents have no term left.\nCheck --min-df, --max-df or --vocab."
-        )
-    return kept
-
-
-def cross_validate(
-    method: Method, rows: Rows, classes: Array, folds: int, progress: Callable[[int, int], None]
-) -> Array:
-    """Each row's class as predicted by the classifier that did not see it."""
-    from sklearn.model_selection import StratifiedKFold
-
-    predicted = np.empty_like(classes)
-    splits = StratifiedKFold(folds, shuffle=True, random_state=SEED).split(classes, classes)
-    for done, (training, held_out) in enumerate(splits):
-        progress(done, folds)
-        classifier = Model(method, rows.take(training), classes[training])
-        predicted[held_out] = classifier.predict(rows.take(held_out))[0]
-    return predicted
+    def _term_weights(self) -> Iterator[Any]:
+        linear = self.linear
+        if self.kind == "nb" and not self.is_multiple:
+            # A term's log ratio to the other classes, weighed down if it is rare.
+            total = np.bincount(linear.columns, linear.values, linear.width) + linear.slopes.sum()
+            for gains, slope in zip(linear.each_output(), linear.slopes, strict=True):
+                own = gains + slope
+                yield np.exp(own) * (own - (total - own) / (len(self.classes) - 1))
+            return
+        for weights, slope in zip(linear.each_output(), linear.slopes, strict=True):
+            if len(linear.slopes) < len(self.classes):
+                yield -weights
+            yield weights + slope

@@ -106,6 +106,8 @@ def _implied(analysis: Analysis, lists: WordLists) -> str | None:
 
 def _check_combination(asked: dict[str, object]) -> None:
     default = Analysis()
+    if asked["strip_punctuation"] and asked["analyzer"] == "word":
+        raise UsageError("--strip-punctuation is for character n-grams.\nAdd --analyzer char.")
     for pair in CONFLICTS:
         if all(asked[name] != getattr(default, name) for name in pair):
             first, second = (spelled(name, asked[name]) for name in pair)

@@ -1,118 +1,185 @@
-"""Trains a classifier on a labelled source, judges it, and labels other documents."""
+"""Trains classifiers on labelled counts, and judges them on documents that they did not see."""
 
-from collections import Counter
-from functools import partial
+import warnings
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bowcli.arrays.segments import Array
+from bowcli.arrays.shelf import Shelf
 from bowcli.errors import DataError
-from bowcli.learning.classifier import Method, Model, cross_validate
-from bowcli.model import Sparse, label_text
+from bowcli.learning.classifier import Model
+from bowcli.learning.training import SEED, Method, train
+from bowcli.model import Matrix, Rows, Sparse, Vocabulary, each_label
 from bowcli.operations.checks import require_counts
-from bowcli.operations.realign import move
-from bowcli.operations.recipe import Columns, Recipe, Source
-from bowcli.operations.second import count_second
-from bowcli.operations.vectorize import vectorize
-from bowcli.operations.weigh import make_binary
-from bowcli.report import Report, plural
+from bowcli.report import Report, listing, plural
 from bowcli.runtime.resources import Runtime
-from bowcli.settings.commands import Classify
 
-MODELS = {"svm": "linear SVM on TF-IDF", "nb": "multinomial naive Bayes on counts"}
+WORTH_WORKERS = 50_000  # counts
 
 
-class Trained(Struct):
-    name: str  # of the source
-    rows: Sparse
-    labels: list[str]  # in the order of the classes' numbers
-    classes: Array
-    method: Method
-    model: Model
-    is_binary: bool
+class Examples(Struct):
+    """`targets` has each document's class or, if some have several, a yes or no for each class."""
+
+    ids: list[str]
+    labels: list[str]
+    targets: Array
+
+    @classmethod
+    def of(cls, rows: Sparse, name: str, known: "Examples | None" = None) -> "Examples":
+        """With `known`, its labels keep their numbers, and new ones follow."""
+        if missing := [id for id, own in zip(rows.ids, rows.labels, strict=True) if own is None]:
+            raise DataError(
+                f"{name}: no label on {len(missing):,} of {plural(len(rows.ids), 'document|s')}, "
+                f"such as {missing[0]}.\n"
+                "Name the field with --label-field, or use --label-from folder."
+            )
+        each, first = list(map(each_label, rows.labels)), known.labels if known else []
+        labels = first + sorted({label for own in each for label in own} - set(first))
+        numbers = {label: number for number, label in enumerate(labels)}
+        is_multiple = set(map(len, each)) != {1}
+        if known and is_multiple and known.targets.ndim == 1:
+            raise DataError(f"{name}: documents with several labels, where training had one each.")
+        if not is_multiple and not (known and known.targets.ndim == 2):
+            return cls(rows.ids, labels, np.array([numbers[label] for (label,) in each]))
+        targets = np.zeros((len(each), len(labels)), bool)
+        for row, own in enumerate(each):
+            targets[row, [numbers[label] for label in own]] = True
+        return cls(rows.ids, labels, targets)
+
+    @property
+    def sizes(self) -> Array:
+        """Of the classes."""
+        return self.targets.sum(axis=0) if self.targets.ndim == 2 else np.bincount(self.targets)
 
 
 class Evaluation(Struct):
-    """The true and the predicted classes of held-out documents."""
+    """What was predicted for held-out documents. `folds` has the rows of each, if any."""
 
-    labels: list[str]
-    truth: Array
+    examples: Examples
     predicted: Array
+    scores: Array
+    folds: Sequence[Array] = ()
 
 
-def train(
-    source: Source, recipe: Recipe, options: Classify, runtime: Runtime, report: Report
-) -> Trained:
-    """Counts without pruning, since each fold must prune for itself."""
-    matrix = vectorize(source, Recipe(recipe.analysis, columns=recipe.columns), runtime, report)
-    uses_folds, vocabulary = not (options.test or options.predict), matrix.vocabulary
-    if vocabulary.limits and uses_folds and not recipe.columns:
-        report.notes.append(f"{source.name} was pruned over all its rows, held-out ones too.")
-    require_counts(matrix, source.name, "classify")
-    if vocabulary.hashing and vocabulary.hashing.signed and options.model == "nb":
+class Counts(Struct):
+    rows: Rows
+    vocabulary: Vocabulary
+
+
+def hold(matrix: Matrix, name: str) -> tuple[Counts, Sparse]:
+    require_counts(matrix, name, "classify")
+    rows = Sparse.of(matrix.blocks)
+    return Counts(rows.as_rows(), matrix.vocabulary), rows
+
+
+def training_examples(rows: Sparse, name: str) -> Examples:
+    examples = Examples.of(rows, name)
+    if len(examples.labels) < (2 if examples.targets.ndim == 1 else 1):
+        found = f"only one class, '{examples.labels[0]}'" if examples.labels else "no class"
+        raise DataError(f"{name}: {found}.\nA classifier needs two or more.")
+    return examples
+
+
+def make_folds(examples: Examples, number: int, name: str, report: Report) -> list[Array]:
+    """Each fold's held-out rows. They are stratified unless documents have several labels."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    sizes, is_stratified = examples.sizes, examples.targets.ndim == 1
+    if (largest := int(sizes.max()) if is_stratified else len(examples.ids)) < number:
+        what = "the largest class" if is_stratified else "it"
+        raise DataError(
+            f"{name}: {what} has {plural(largest, 'document|s')}, fewer than the {number} folds.\n"
+            "Lower --folds, or add documents."
+        )
+    if rare := [f"{examples.labels[n]} ({sizes[n]})" for n in np.flatnonzero(sizes < number)]:
+        report.notes.append(f"Classes too rare to be in all {number} folds: {listing(rare, 20)}")
+    how = "stratified cross-validation" if is_stratified else "cross-validation"
+    report.facts["judged by"] = f"{number}-fold {how}"
+    splitter = (StratifiedKFold if is_stratified else KFold)(
+        number, shuffle=True, random_state=SEED
+    )
+    with warnings.catch_warnings(action="ignore"):  # the note has said so
+        return [held_out for _, held_out in splitter.split(examples.targets, examples.targets)]
+
+
+class _Task(Struct):
+    method: Method
+    held_out: Array | None  # without any, the model itself is wanted
+    is_worth_workers: bool
+    needs_all_memory: bool = False
+
+
+class _Training(Struct):
+    counts: Counts
+    targets: Array
+
+    def __call__(self, task: _Task, shelf: Shelf) -> Model | tuple[Array, Array]:
+        rows, vocabulary = self.counts.rows, self.counts.vocabulary
+        if task.held_out is None:
+            return train(task.method, vocabulary, rows, self.targets)
+        seen = np.delete(np.arange(len(self.targets)), task.held_out)
+        model = train(task.method, vocabulary, rows.take(seen), self.targets[seen])
+        return model.predict(rows.take(task.held_out))
+
+
+def train_and_validate(
+    counts: Counts,
+    examples: Examples,
+    methods: Sequence[Method],
+    folds: Sequence[Array],
+    final: Method | None,
+    runtime: Runtime,
+) -> tuple[list[Evaluation], Model | None]:
+    """Cross-validates each of the methods, and trains the `final` one on everything."""
+    wanted = [*methods, *([final] if final else [])]
+    hashing = counts.vocabulary.hashing
+    if hashing and hashing.signed and any(method.kind in ("nb", "nbsvm") for method in wanted):
         raise DataError("Naive Bayes cannot use signed counts.\nHash with --no-signed.")
-    is_binary = options.binary or matrix.kind == "binary"
-    rows = Sparse.of((make_binary(matrix, runtime, report) if is_binary else matrix).blocks)
-    labels = _class_names(rows, source.name, options.folds if uses_folds else 1)
-    classes, method = _numbered(rows, labels), Method(options.model, vocabulary, recipe.pruning)
-    report.facts["model"] = MODELS[options.model] + (", binary" if is_binary else "")
-    runtime.progress("Training", 0, None)
-    model = Model(method, rows.as_rows(), classes)
-    return Trained(source.name, rows, labels, classes, method, model, is_binary)
+    if any(method.kind != "nb" for method in wanted):
+        import sklearn.linear_model
+        import sklearn.svm  # noqa: F401  # once, and not in every worker
+    is_large = len(counts.rows.values) > WORTH_WORKERS
+    tasks = [_Task(final, None, is_large)] if final else []
+    tasks += (
+        _Task(replace(method, is_kept=False), held_out, is_large)
+        for method in methods
+        for held_out in folds
+    )
+    affordable = runtime.budget.free // (100 * len(counts.rows.values) + (200 << 20))
+    workers = runtime.executor.workers(max(min(runtime.budget.jobs, affordable, len(tasks)), 1))
+    runtime.progress("Training", 0, len(tasks))
+    model, answers = None, []
+    for done, result in enumerate(
+        runtime.map(_Training(counts, examples.targets), iter(tasks), workers), 1
+    ):
+        runtime.progress("Training", done, len(tasks))
+        if isinstance(result, Model):
+            model = result
+        else:
+            answers.append(result)
+    return [_gather(examples, folds, answers[n * len(folds) :]) for n in range(len(methods))], model
 
 
-def validate(trained: Trained, folds: int, runtime: Runtime, report: Report) -> Evaluation:
-    report.facts["judged by"] = f"{folds}-fold stratified cross-validation"
-    rows, progress = trained.rows.as_rows(), partial(runtime.progress, "Validating")
-    predicted = cross_validate(trained.method, rows, trained.classes, folds, progress)
-    return Evaluation(trained.labels, trained.classes, predicted)
+def _gather(
+    examples: Examples, folds: Sequence[Array], answers: Sequence[tuple[Array, Array]]
+) -> Evaluation:
+    order = np.argsort(np.concatenate(folds))
+    predicted, scores = (
+        np.concatenate(own)[order] for own in zip(*answers[: len(folds)], strict=True)
+    )
+    return Evaluation(examples, predicted, scores, folds)
 
 
-def predict(
-    trained: Trained, source: Source, runtime: Runtime, report: Report
-) -> tuple[Sparse, Array, Array]:
-    """The source's rows, and each one's class and score."""
-    vocabulary = trained.method.vocabulary
-    matrix = count_second(source, vocabulary.analysis, runtime, report)
-    require_counts(matrix, source.name, "classify", or_binary=trained.is_binary)
-    matrix = move(matrix, source.name, Columns(vocabulary, "vocabulary", trained.name))
-    rows = Sparse.of((make_binary(matrix, runtime, report) if trained.is_binary else matrix).blocks)
-    return rows, *trained.model.predict(rows.as_rows())
-
-
-def evaluate(trained: Trained, source: Source, runtime: Runtime, report: Report) -> Evaluation:
-    rows, predicted, _ = predict(trained, source, runtime, report)
-    report.facts["judged by"] = f"the documents of {source.name}"
-    _require_labels(rows, source.name)
-    if novel := sorted(set(map(label_text, rows.labels)) - set(trained.labels)):
-        report.notes.append(f"Labels that training never had: {', '.join(novel[:10])}")
-    labels = trained.labels + novel
-    return Evaluation(labels, _numbered(rows, labels), predicted)
-
-
-def _require_labels(rows: Sparse, name: str) -> None:
-    if missing := [id for id, label in zip(rows.ids, rows.labels, strict=True) if label is None]:
-        raise DataError(
-            f"{name}: no label on {len(missing):,} of {plural(len(rows.ids), 'document|s')}, "
-            f"such as {missing[0]}.\nName the field with --label-field, or use --label-from folder."
-        )
-
-
-def _class_names(rows: Sparse, name: str, fewest: int) -> list[str]:
-    _require_labels(rows, name)
-    sizes = Counter(map(label_text, rows.labels))
-    smallest, size = min(sizes.items(), key=lambda item: item[1])
-    if len(sizes) == 1:
-        raise DataError(f"{name}: only one class, '{smallest}'.\nA classifier needs two or more.")
-    if size < fewest:
-        raise DataError(
-            f"{name}: the class '{smallest}' has {plural(size, 'document|s')}, fewer than the "
-            f"{fewest} folds.\nLower --folds, or add documents."
-        )
-    return sorted(sizes)
-
-
-def _numbered(rows: Sparse, names: list[str]) -> Array:
-    numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers[label_text(label)] for label in rows.labels])
+def evaluate(model: Model, known: Examples, rows: Sparse, name: str, report: Report) -> Evaluation:
+    """On other labelled documents, which are counted in the training columns."""
+    examples = Examples.of(rows, name, known)
+    predicted, scores = model.predict(rows.as_rows())
+    report.facts["judged by"] = f"the documents of {name}"
+    if novel := examples.labels[len(known.labels) :]:
+        report.notes.append(f"Labels that training never had: {listing(novel, 10)}")
+    if model.is_multiple:
+        predicted, scores = (np.pad(own, ((0, 0), (0, len(novel)))) for own in (predicted, scores))
+    return Evaluation(examples, predicted, scores)

@@ -67,6 +67,8 @@ def count_parts(
     for result in run(Counting(engine, corpus.reading), tasks, workers):
         report.tally.absorb(result.tally)
         repeats.check(result.ids)
+        while corpus.kept is not None and result.kept:
+            corpus.kept.add(result.kept.pop(0))
         runtime.progress("Counting", done := done + result.size, corpus.size)
         yield from result.parts
     corpus.finish(report)

@@ -6,6 +6,7 @@ from itertools import combinations
 from bowcli.corpus.admission import REFUSALS
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.inputs import Inputs
+from bowcli.corpus.keeping import Keeping, KeptDocuments
 from bowcli.corpus.labels import Labeller
 from bowcli.corpus.reading import Reading, batches
 from bowcli.corpus.records import several_labels
@@ -18,6 +19,7 @@ from bowcli.formats.vocabulary import parse_vocabulary_file
 from bowcli.model import Label, Vocabulary, each_label
 from bowcli.report import Report, listing
 from bowcli.runtime.budget import LARGEST_BATCH, MB
+from bowcli.runtime.machine import temporary_root
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input
@@ -95,6 +97,7 @@ def _read_labels(path: str, options: Input, runtime: Runtime) -> dict[str, Label
     except DataError as error:
         raise DataError(f"{str(error).splitlines()[0]}\n{cure}") from error
     for id, label in found:
+        id = id.removeprefix("./")
         if label is not None and table.setdefault(id, label) != label:
             table[id] = several_labels(each_label(table[id]) + each_label(label))
     if not table:
@@ -117,6 +120,13 @@ def open_files(
     if kind == "vocabulary":
         return parse_vocabulary_file(read_bytes(inputs.saved_path()), name)
     return MatrixFile(inputs.saved_path(), name) if kind == "matrix" else inputs
+
+
+def keep(corpus: Inputs, keeping: Keeping, runtime: Runtime) -> KeptDocuments:
+    """Has the corpus set these parts of its documents aside while it is counted."""
+    corpus.reading.keeping, corpus.kept = keeping, KeptDocuments(temporary_root())
+    runtime.cleanup.callback(corpus.kept.close)
+    return corpus.kept
 
 
 def require_documents(opened: Opened, name: str) -> Inputs | MatrixFile:

@@ -7,13 +7,15 @@ from msgspec.structs import replace
 
 from bowcli.arrays.hash_tables import MISSING, locate
 from bowcli.arrays.strings import Strings
+from bowcli.corpus.reading import Corpus
 from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.engine import Engine
+from bowcli.counting.parts import Part
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import Batch, Limits, Matrix, Vocabulary
 from bowcli.operations.count import count_parts, merge_parts
 from bowcli.operations.recipe import Source
-from bowcli.report import Report
+from bowcli.report import Report, Tally
 from bowcli.runtime.budget import LARGEST_ROOM
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
@@ -25,17 +27,24 @@ def count_second(
     """A saved matrix as it is, or the counts of a corpus or plain texts in their own columns."""
     if isinstance(source, MatrixFile):
         return source.matrix()
-    own = Report()  # so that the totals stay those of the first input
     if isinstance(source, Sequence):
         batch = Batch(list(source), list(source), [None] * len(source))
-        parts = list(Engine(analysis, LARGEST_ROOM).parts([batch], runtime.shelf, own.tally))
+        parts = list(Engine(analysis, LARGEST_ROOM).parts([batch], runtime.shelf, Tally()))
     else:
-        parts = list(count_parts(source, analysis, runtime, own))
-        report.facts["also read"] = own.facts.get("input", "")
-        report.note_events(own.tally)
-        report.notes += own.notes
+        parts = second_parts(source, analysis, runtime, report)
     limits = Limits(1, sum(part.documents for part in parts))
-    return merge_parts(parts, Vocabulary(analysis=analysis), limits, runtime, own.tally)
+    return merge_parts(parts, Vocabulary(analysis=analysis), limits, runtime, Tally())
+
+
+def second_parts(
+    corpus: Corpus, analysis: Analysis, runtime: Runtime, report: Report
+) -> list[Part]:
+    own = Report()  # so that the totals stay those of the first input
+    parts = list(count_parts(corpus, analysis, runtime, own))
+    report.facts["also read"] = own.facts.get("input", "")
+    report.note_events(own.tally)
+    report.notes += own.notes
+    return parts
 
 
 def in_corpus_columns(matrix: Matrix, corpus: Vocabulary, ever_had: Strings | None) -> Matrix:

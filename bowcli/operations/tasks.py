@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from bowcli.arrays.shelf import Shelf
+from bowcli.corpus.keeping import Packed
 from bowcli.corpus.reading import Corpus, Piece, Reading, batches
 from bowcli.counting.engine import Engine
 from bowcli.counting.parts import Part
@@ -25,6 +26,7 @@ class Result(Struct):
     parts: list[Part]
     tally: Tally
     ids: list[Fingerprints]
+    kept: list[Packed]
     size: int
 
 
@@ -35,7 +37,7 @@ class Counting(Struct):
     reading: Reading
 
     def __call__(self, task: Task, shelf: Shelf) -> Result:
-        tally, ids = Tally(), []
+        tally, ids, kept = Tally(), [], []
 
         def read() -> Iterator[Batch]:
             for batch in batches(task.pieces, self.reading):
@@ -43,11 +45,13 @@ class Counting(Struct):
                 tally.add(Event.DOCUMENT, len(batch.texts))
                 if batch.ids:
                     ids.append(Fingerprints.of(batch.ids, shelf))
+                if batch.texts and self.reading.keeping:
+                    kept.append(self.reading.keeping.pack(batch, shelf))
                 if batch.texts:
                     yield batch
 
         parts = list(self.engine.parts(read(), shelf, tally))
-        return Result(parts, tally, ids, task.size)
+        return Result(parts, tally, ids, kept, task.size)
 
 
 def tasks_of(corpus: Corpus, plan: Plan, workers: int, smallest: int) -> Iterator[Task]:

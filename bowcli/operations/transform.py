@@ -1,8 +1,8 @@
 """Gives new texts the columns and the weights of a finished matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -10,7 +10,6 @@ from bowcli.arrays.hash_tables import DictionaryTable, StringTable
 from bowcli.arrays.segments import steps
 from bowcli.corpus.memory import Texts
 from bowcli.counting.lexicon import Lexicon
-from bowcli.formats.csr import to_csr
 from bowcli.model import Kind, Rows, Vocabulary, Weighting
 from bowcli.operations.count import count
 from bowcli.operations.recipe import Columns, Recipe
@@ -23,6 +22,7 @@ from bowcli.weighting import Weigher, binary
 # a hash table of arrays.
 MOST_WITH_WORDS, MOST_WITH_NGRAMS, TINY = 4 << 20, 1 << 17, 1 << 14
 TEXTS_A_BLOCK = 2000
+T = TypeVar("T")
 
 
 class Transformer:
@@ -42,22 +42,22 @@ class Transformer:
 
     def __call__(self, texts: Texts, run: Run) -> Any:
         """A CSR matrix."""
+        from bowcli.formats.csr import to_csr
+
+        return to_csr(self.map(self._finish, texts, run), self.vocabulary.width, self.dtype)
+
+    def map(self, step: Callable[[Rows], T], texts: Texts, run: Run) -> list[T]:
+        """What `step` makes of each block of the texts' counts."""
         analysis = self.vocabulary.analysis
         few = texts.few(MOST_WITH_WORDS if analysis.ngrams == (1, 1) else MOST_WITH_NGRAMS)
-        if few == []:
-            return self._to_csr([])
-        if few and Lexicon.suits(analysis):
+        if few is not None and (not few or Lexicon.suits(analysis)):
             lexicon = self._for_tiny if (texts.size or 0) < TINY else self._for_small
-            blocks = (lexicon.count(few[some]) for some in steps(len(few), TEXTS_A_BLOCK))
-            return self._to_csr(map(self._finish, blocks))
-        recipe = Recipe(self.vocabulary.analysis, columns=self.columns)
+            return [step(lexicon.count(few[some])) for some in steps(len(few), TEXTS_A_BLOCK)]
+        recipe = Recipe(analysis, columns=self.columns)
         with closing(Runtime(replace(run, scheduler=None) if few else run)) as runtime:
-            return self._to_csr(count(texts, recipe, runtime, Report()).blocks.map(self._finish))
+            return list(count(texts, recipe, runtime, Report()).blocks.map(step))
 
     def _finish(self, counts: Rows) -> Rows:
         if self.weigher:
             return self.weigher(counts)
         return binary(counts) if self.kind == "binary" else counts
-
-    def _to_csr(self, blocks: Iterable[Rows]) -> Any:
-        return to_csr(blocks, self.vocabulary.width, self.dtype)

@@ -4,7 +4,18 @@ from typing import Annotated, Literal
 
 from bowcli.settings import values
 from bowcli.settings.options import Group, Option, options_of
-from bowcli.settings.shared import SHARED, Analysis, Input, Output, Pruning, Run, WordLists, choice
+from bowcli.settings.shared import (
+    SHARED,
+    Analysis,
+    Input,
+    Output,
+    Pruning,
+    Quoting,
+    Reuse,
+    Run,
+    WordLists,
+    choice,
+)
 from bowcli.settings.values import number, path, text, whole_number
 
 Norm = Literal["l1", "l2", "none"]
@@ -116,6 +127,21 @@ class Similarity(Group, frozen=True):
     explain: Annotated[bool, Option("Add the shared terms that contribute most.")] = False
 
 
+class Match(Group, frozen=True):
+    on: Annotated[
+        tuple[str, ...],
+        Option(
+            "The field to compare: name for both inputs, or left=right.",
+            text,
+            "A[=B]",
+            repeatable=True,
+            default_text="the text",
+        ),
+    ] = ()
+    threshold: Annotated[float, Option("The lowest score of a match.", number(0, 1), "T")] = 0.5
+    top: Annotated[int, Option("Matches for each row, best first.", whole_number(1), "K")] = 1
+
+
 class Tokens(Group, frozen=True):
     pass
 
@@ -150,10 +176,24 @@ class Merge(Group, frozen=True):
 
 class Classify(Group, frozen=True):
     model: Annotated[
-        str, choice("A linear SVM on TF-IDF, or naive Bayes on counts.", "svm", "nb")
+        str,
+        Option(
+            "svm or logistic on TF-IDF, nb (naive Bayes) on counts, or nbsvm, which blends two.",
+            values.one_of("svm", "logistic", "nb", "nbsvm"),
+            "NAME",
+        ),
     ] = "svm"
+    c: Annotated[
+        float, Option("Higher fits the training set more closely.", number(1e-9, 1e9), "X")
+    ] = 1.0
+    balanced: Annotated[bool, Option("Weigh all classes equally, whatever their sizes.")] = False
     binary: Annotated[bool, BINARY] = False
     folds: Annotated[int, Option("Folds of cross-validation.", whole_number(2), "N")] = 5
+    try_: Annotated[
+        tuple[str, ...],
+        Option("Rank all combinations of such values: c=0.1,1.", text, "KEY=A,B", repeatable=True),
+    ] = ()
+    errors: Annotated[bool, Option("List the held-out mistakes, most confident first.")] = False
     test: Annotated[
         tuple[str, ...],
         Option("Report on these held-out documents.", path, "INPUT", repeatable=True, is_path=True),
@@ -162,19 +202,29 @@ class Classify(Group, frozen=True):
         tuple[str, ...],
         Option("Label these documents.", path, "INPUT", repeatable=True, is_path=True),
     ] = ()
+    save: Annotated[
+        str | None, Option("Save the model, for bowcli predict.", path, "FILE", is_path=True)
+    ] = None
 
 
+class Predict(Group, frozen=True):
+    pass
+
+
+_MATRIX = (Input, Analysis, WordLists, Reuse, Pruning, Output, Run)
 GROUPS: dict[str, tuple[type[Group], ...]] = {
-    "vocab": (Vocab, *SHARED),
-    "vectorize": (Vectorize, *SHARED),
-    "tfidf": (Tfidf, *SHARED),
+    "vocab": (Vocab, *_MATRIX),
+    "vectorize": (Vectorize, *_MATRIX),
+    "tfidf": (Tfidf, *_MATRIX),
     "hash": (Hash, Input, Analysis, WordLists, Output, Run),
     "similarity": (Similarity, *SHARED),
-    "tokens": (Tokens, Input, Analysis, WordLists, Output, Run),
+    "match": (Match, Input, Analysis, WordLists, Pruning, Output, Run),
+    "tokens": (Tokens, Input, Analysis, WordLists, Output, Quoting, Run),
     "show": (Show, *SHARED),
     "phrases": (Phrases, Input, Analysis, WordLists, Output, Run),
     "merge": (Merge, Pruning, Output, Run),
     "classify": (Classify, *SHARED),
+    "predict": (Predict, Input, Output, Quoting, Run),
 }
 """Each command's groups, its own first."""
 

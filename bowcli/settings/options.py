@@ -52,7 +52,8 @@ def options_of(group: type[Group]) -> dict[str, Option]:
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    """A name that is a keyword of Python ends in an underscore."""
+    return "--" + name.removesuffix("_").replace("_", "-")
 
 
 def flags_of(group: type[Group], name: str) -> list[str]:

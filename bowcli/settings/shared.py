@@ -158,6 +158,9 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
     compat: Annotated[
         str | None, choice("Use scikit-learn's word rule and defaults.", "sklearn")
     ] = None
+    strip_punctuation: Annotated[
+        bool, Option("For character n-grams: read I.B.M. as IBM, and Coca-Cola as Coca Cola.")
+    ] = False
     keep_whole: Annotated[
         tuple[str, ...],
         Option(
@@ -248,6 +251,13 @@ class Pruning(Group, frozen=True):
     ] = None
 
 
+class Quoting(Group, frozen=True):
+    field: Annotated[
+        tuple[str, ...],
+        Option("Add this field of each document; text is its text.", text, "NAME", repeatable=True),
+    ] = ()
+
+
 class Output(Group, frozen=True):
     output: Annotated[
         str | None,
@@ -304,6 +314,7 @@ SHARED: dict[type[Group], str] = {
     Reuse: "Vocabulary",
     Pruning: "Vocabulary",
     Output: "Output",
+    Quoting: "Output",
     Run: "Run",
 }
 """Each group, with its heading in the help."""

@@ -33,13 +33,15 @@ def run(call: Invocation) -> None:
     if isinstance(source, Vocabulary):
         delivery.table(*_vocabulary_view(call, source, options))
         return
+    look_up = call.keep(source)
     matrix = vectorize(source, call.recipe(source), call.runtime, call.report)
     if options == Show():
-        delivery.table(*matrix_overview(matrix, source))
+        overview, *screen = matrix_overview(matrix, source)
+        delivery.table(call.quote(overview, look_up), *screen)
     elif matrix.kind == "scores":
         raise wrong_kind(matrix, source.name, "this view")
     else:
-        delivery.table(_matrix_view(call, matrix, options))
+        delivery.table(call.quote(_matrix_view(call, matrix, options), look_up))
 
 
 def _vocabulary_view(call: Invocation, vocabulary: Vocabulary, options: Show) -> list[Table]:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -5,7 +7,7 @@ from bowcli.arrays.segments import steps
 from bowcli.arrays.strings import STEP, Strings
 from bowcli.cli.invocation import Invocation
 from bowcli.cli.outputs import Delivery
-from bowcli.cli.pairs import kept_records, pair_table
+from bowcli.cli.pairs import Lookups, keep_for_pairs, kept_records, pair_table
 from bowcli.corpus.inputs import Inputs
 from bowcli.errors import UsageError
 from bowcli.model import Matrix, Picked, Search, Table, Vocabulary
@@ -21,6 +23,7 @@ CONFLICTS = (
     ("groups", "unique"),
     *((mode, other) for mode in ("groups", "unique") for other in ("query", "against", "top")),
     ("unique", "explain"),
+    ("unique", "field"),
 )
 
 
@@ -31,15 +34,16 @@ def run(call: Invocation) -> None:
     delivery = Delivery(
         call, "records" if options.unique else "table" if options.groups else "scores"
     )
-    if options.explain and delivery.format == "npz":
-        raise UsageError("A matrix has no place for --explain.\nWrite .tsv, .csv or .jsonl.")
+    for name in ("explain", "field"):
+        if call.settings.given.get(name) and delivery.format == "npz":
+            raise UsageError(f"A matrix has no place for --{name}.\nWrite .tsv, .csv or .jsonl.")
     source = call.open()
     is_weighted = not isinstance(source, Inputs) and source.matrix().weighting
     if options.weight == "bm25" and options.metric != "dot" and not is_weighted:
         call.settings.keep_one("weight", "metric", why="bm25 scores by dot product")
         options = call.settings[Similarity]
     asked = call.open(options.against, needs_labels=False) if options.against else options.query
-    recipe = call.recipe(source)
+    recipe, lookups = call.recipe(source), keep_for_pairs(call, source, asked, delivery.is_screen)
     if isinstance(source, Inputs) and (options.groups or options.unique):
         source.reading.keeps_records, source.reading.keeps_digests = options.unique, True
         recipe = _for_duplicates(recipe, has_ngrams="ngrams" in call.settings.given)
@@ -47,9 +51,9 @@ def run(call: Invocation) -> None:
     search = search_for(options, compared.measure)
     call.report.facts["score"] = f"{search.metric} over {search.weight}"
     if options.groups or options.unique:
-        _deliver_duplicates(call, delivery, source, compared, terms, search)
+        _deliver_duplicates(call, delivery, source, compared, terms, search, lookups)
     else:
-        _deliver_neighbours(call, delivery, compared, terms, search)
+        _deliver_neighbours(call, delivery, compared, terms, search, lookups)
     if options.query:
         unmatched = call.report.tally.examples.get(Event.STRANGER, [])
         call.report.notes += filter(
@@ -65,7 +69,12 @@ def _for_duplicates(recipe: Recipe, *, has_ngrams: bool) -> Recipe:
 
 
 def _deliver_neighbours(
-    call: Invocation, delivery: Delivery, compared: Comparison, terms: Vocabulary, search: Search
+    call: Invocation,
+    delivery: Delivery,
+    compared: Comparison,
+    terms: Vocabulary,
+    search: Search,
+    lookups: Lookups,
 ) -> None:
     found = find_neighbours(compared, search, call.runtime, call.report)
     if delivery.format == "npz":
@@ -76,9 +85,15 @@ def _deliver_neighbours(
         )
         delivery.matrix(Matrix(blocks=blocks, vocabulary=columns, kind="scores", search=search))
         return
+    if delivery.is_screen and compared.has_queries:
+        from bowcli.cli.hits import search_view
+
+        call.display.show(partial(search_view, compared, terms, found, lookups.corpus))
+        return
     pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
-    explains = call.settings[Similarity].explain
-    delivery.table(pair_table(compared, terms, "neighbour", pairs, explains, delivery.is_screen))
+    delivery.table(
+        pair_table(call, compared, terms, "neighbour", pairs, lookups, delivery.is_screen)
+    )
 
 
 def _deliver_duplicates(
@@ -88,13 +103,18 @@ def _deliver_duplicates(
     compared: Comparison,
     terms: Vocabulary,
     search: Search,
+    lookups: Lookups,
 ) -> None:
     options, rows = call.settings[Similarity], compared.corpus.rows
     found = find_duplicates(compared, search, call.runtime, call.report)
-    if options.groups:
+    if options.groups and delivery.is_screen and lookups.corpus:
+        from bowcli.cli.hits import group_view
+
+        call.display.show(partial(group_view, rows.ids, found, lookups.corpus))
+    elif options.groups:
         blocks = steps(len(found.repeats), STEP)
         pairs = ((found.repeats[some], found.matches[some], found.scores[some]) for some in blocks)
-        table = pair_table(compared, terms, "kept", pairs, options.explain, delivery.is_screen)
+        table = pair_table(call, compared, terms, "kept", pairs, lookups, delivery.is_screen)
         delivery.table(table)
     elif delivery.is_screen:
         delivery.table(Table(("document",), [[Picked(rows.ids, found.kept)]]))

@@ -3,14 +3,18 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from email import message_from_bytes, policy
+from email import message_from_bytes
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import Message
+from functools import partial
 
 from bowcli.corpus.documents.extraction import BadDocument, Extraction
 from bowcli.formats.text import MARKS, recode, with_unix_lines
 
 # Spaces that end a line would keep the library from decoding a transfer encoding.
 PADDING = rb"[ \t](?<![ \t\n].)[ \t]*+(?=\n)"
+ENCODED_WORD = r"=\?[^?\s]+\?[qQbB]\?[ ->@-~]*\?="
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
@@ -32,9 +36,18 @@ def _message_texts(message: Message, context: Extraction) -> Iterator[str]:
         raw = subject.encode("ascii", "surrogateescape")
         subject = context.decode(raw, message.get_content_charset())
     if "=?" in subject:
-        subject = str(policy.default.header_factory("subject", subject))
+        subject = re.sub(f"{ENCODED_WORD}(?: {ENCODED_WORD})*", partial(_decode, context), subject)
     yield re.sub("[\ud800-\udfff]", "\ufffd", subject)
     yield from _body_texts(message, context)
+
+
+def _decode(context: Extraction, words: re.Match[str]) -> str:
+    """With the same reading of character sets as the body gets."""
+    try:
+        pieces = decode_header(words[0])
+    except HeaderParseError:
+        return words[0]
+    return "".join(context.decode(data, charset) for data, charset in pieces)
 
 
 def _body_texts(part: Message, context: Extraction) -> Iterator[str]:

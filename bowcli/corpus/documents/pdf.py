@@ -13,7 +13,7 @@ from bowcli.corpus.documents.extraction import BadDocument, Extraction, TooLarge
 
 PARAGRAPH_GAP = 1.25  # times the usual distance between lines
 # A hyphen that ends a line, which PDFium often marks and joins itself, and the letter after it.
-LINE_END_HYPHEN = r"(?:[\x02\ufffe]|-(?<=[^\W_].)[ ]*\n(?=\w))(?=(.?))"
+LINE_END_HYPHEN = r"(?:[\x02\ufffe]|-(?<=[^\W_].)[ ]*\n\n?(?=\w))(?=(.?))"
 
 _lock = Lock()  # PDFium may not be called from two threads, even for different files
 

@@ -20,4 +20,5 @@ def extract(data: bytes, context: Extraction) -> str:
         cues = re.split(rf"(?m)^(?:[ \t\ufeff]*\d+[ \t]*\n)?{TIMES}", text)[1:]
     if not cues and not is_webvtt and text.strip():
         raise BadDocument.damaged("subtitle file", "it has no times")
-    return "\n\n".join(filter(None, (unescape(re.sub(STYLING, "", cue)).strip() for cue in cues)))
+    speeches = (unescape(re.sub(STYLING, "", cue)).strip() for cue in cues)
+    return "\n\n".join(re.sub(r"\n\s*\n", "\n", speech) for speech in speeches if speech)

@@ -1,0 +1,28 @@
+from bowcli.cli.invocation import Invocation
+from bowcli.cli.outputs import Delivery
+from bowcli.errors import UsageError
+from bowcli.learning.model_file import read_classifier
+from bowcli.operations.predict import predictions
+from bowcli.operations.recipe import Columns, Recipe
+from bowcli.operations.vectorize import vectorize
+from bowcli.report import plural
+from bowcli.settings.values import text
+
+
+def run(call: Invocation) -> None:
+    if not call.paths:
+        raise UsageError(
+            "predict needs a model.\nGive the file of classify --save, then the inputs."
+        )
+    delivery, (path, *call.paths) = Delivery(call, "table"), call.paths
+    classifier = read_classifier(path, text(path))
+    vocabulary = classifier.vocabulary
+    call.files.find([path], needs_labels=False)  # so that it is a dependency, and no output
+    source = call.open(needs_labels=False)
+    look_up = call.keep(source)
+    recipe = Recipe(vocabulary.analysis, columns=Columns(vocabulary, "vocabulary", text(path)))
+    counts = vectorize(source, recipe, call.runtime, call.report)
+    delivery.table(call.quote(predictions(classifier, counts, source.name), look_up))
+    call.report.facts["model"] = (
+        f"{classifier.model.kind}, {plural(len(classifier.labels), 'label|s')}"
+    )

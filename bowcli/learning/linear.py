@@ -1,0 +1,55 @@
+"""A trained linear model, whichever way it was trained. It needs only NumPy."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array, look_up, reduce_each
+from bowcli.model import Rows
+
+MOST_DENSE = 8  # outputs; with more, loading SciPy pays
+
+
+class Linear(Struct, dict=True):
+    """An output is its product with a row, plus a slope × the row's sum, plus an intercept."""
+
+    bounds: Array  # the coefficients, as a sparse row for each output
+    columns: Array
+    values: Array
+    width: int
+    slopes: Array
+    intercepts: Array
+
+    def scores(self, rows: Rows) -> Array:
+        """Documents by outputs."""
+        values = rows.values.astype(np.float64, copy=False)
+        if len(self.intercepts) <= MOST_DENSE:
+            each = (look_up(own, rows.columns) * values for own in self._dense)
+            products = np.column_stack([reduce_each(np.add, own, rows.sizes) for own in each])
+        else:
+            from bowcli.formats.csr import to_csr
+
+            products = (to_csr([rows], self.width, "float64") @ self._by_column).toarray()
+        sums = reduce_each(np.add, values, rows.sizes)
+        return np.asarray(products + np.outer(sums, self.slopes) + self.intercepts)
+
+    def each_output(self) -> Iterator[Array]:
+        """Its coefficients for all columns."""
+        for start, stop in zip(self.bounds, self.bounds[1:], strict=False):
+            dense = np.zeros(self.width)
+            dense[self.columns[start:stop]] = self.values[start:stop]
+            yield dense
+
+    @cached_property
+    def _dense(self) -> list[Array]:
+        return list(self.each_output())
+
+    @cached_property
+    def _by_column(self) -> Any:
+        from scipy.sparse import csr_matrix
+
+        shape = len(self.intercepts), self.width
+        return csr_matrix((self.values, self.columns, self.bounds), shape).T.tocsr()
