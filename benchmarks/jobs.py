@@ -161,6 +161,32 @@ TASKS = [
         runs=3,
     ),
 ]
+EXPLORING = [
+    *(
+        Job(
+            f"explore: {method}, {name}",
+            f"bowcli topics {corpus} --topics 8 --method {method} --documents -o out.tsv",
+            {"sklearn": f"task topics {corpus} {method}"},
+            runs=runs,
+        )
+        for name, corpus, runs in (("labelled", LABELLED, 3), ("english", ENGLISH, 1))
+        for method in ("nmf", "kmeans")
+    ),
+    *(
+        variation(
+            f"explore: {view}, {name}",
+            f"bowcli show {corpus} {view} --label-pattern '^([a-z]+)' -o out.tsv",
+            f"bowcli vectorize {corpus} -o out.npz",
+        )
+        for view, name, corpus in (
+            ("--keyness", "english", ENGLISH),
+            ("--term river --by-label", "english", ENGLISH),
+            ("--term river --by-label", "1 GB", "{1gb.jsonl}"),
+            ("--term river --context 5", "english", ENGLISH),
+            ("--term river --context 5", "1 GB", "{1gb.jsonl}"),
+        )
+    ),
+]
 OPTIONS = [
     *(
         variation(f"option: {option}", f"{PLAIN} {option}", PLAIN)
@@ -216,4 +242,4 @@ AT_SCALE = [
         runs=1,
     )
 ]
-JOBS = [*COUNTING, *SIMILARITY, *TASKS, *OPTIONS, *AT_SCALE]
+JOBS = [*COUNTING, *SIMILARITY, *TASKS, *EXPLORING, *OPTIONS, *AT_SCALE]

@@ -79,7 +79,26 @@ def predict(model, path):
     Path("labels.txt").write_text("\n".join(labels))
 
 
-TASKS = {task.__name__: task for task in (match, classify, grid, fit, predict)}
+def topics(path, method):
+    from sklearn.cluster import KMeans
+    from sklearn.decomposition import NMF, TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.metrics import normalized_mutual_info_score
+    from sklearn.preprocessing import normalize
+
+    texts, labels = labelled(path)
+    vectorizer = TfidfVectorizer(stop_words="english", min_df=2, max_df=0.5, sublinear_tf=True)
+    matrix = vectorizer.fit_transform(texts)
+    if method == "nmf":
+        found = NMF(8, init="nndsvd", random_state=0).fit_transform(matrix).argmax(axis=1)
+    else:
+        points = normalize(TruncatedSVD(50, random_state=0).fit_transform(matrix))
+        found = KMeans(8, n_init=3, random_state=0).fit_predict(points)
+    if all(labels):
+        print(normalized_mutual_info_score(labels, found))
+
+
+TASKS = {task.__name__: task for task in (match, classify, grid, fit, predict, topics)}
 
 if __name__ == "__main__":
     TASKS[sys.argv[1]](*sys.argv[2:])

@@ -18,7 +18,8 @@ from bowcli.report import Tally
 from bowcli.settings.commands import Tfidf
 from bowcli.settings.shared import Analysis
 
-Kind = Literal["counts", "binary", "weights", "scores"]
+Kind = Literal["counts", "binary", "weights", "scores", "topics"]
+WITHOUT_TERMS = ("scores", "topics")  # kinds whose columns are named by documents or by topics
 ColumnsFrom = Literal["corpus", "vocabulary", "list"]
 """Where a matrix's columns came from. With "vocabulary", its statistics are another corpus's."""
 
@@ -215,6 +216,10 @@ class Matrix(Struct, kw_only=True):
             return asked or "int32"
         check_holds_weights(asked)
         return asked or "float32"
+
+    @property
+    def has_terms(self) -> bool:
+        return self.kind not in WITHOUT_TERMS
 
     @property
     def has_all_terms(self) -> bool:

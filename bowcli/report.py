@@ -9,8 +9,8 @@ from bowcli.errors import UsageError
 
 EXAMPLES = 20
 
-Progress = Callable[[str, int, int | None], None]
-"""Takes the stage, the work done and, if it is known, the whole."""
+Progress = Callable[[str, int | Callable[[], int], int | None], None]
+"""Takes the stage, the work done or a function that tells it, and the whole if that is known."""
 
 
 class Event(StrEnum):

@@ -302,3 +302,25 @@ def test_a_missing_extra_is_one_line(module, arguments, extra):
     message = error(*arguments.split(), stdin="a", status=2, command=[sys.executable, "-c", script])
     assert message.count("\n") == 1
     assert f"pip install 'bowcli[{extra}]'" in message
+
+
+def test_help_is_grouped_and_brief_help_fits_a_screen():
+    overview = run("--help").out
+    main = overview[overview.index("Main commands") :].partition("╰")[0]
+    names = [line.split()[1] for line in main.splitlines()[1:] if line[2] != " "]
+    assert names == ["tfidf", "similarity", "match", "classify", "topics"]
+    for name in names:
+        brief = Text.from_ansi(on_terminal(f"bowcli {name} -h")[1]).plain
+        assert len(brief.splitlines()) <= 48
+        assert brief.index("Examples:") < brief.index("--config")
+        assert "--memory" not in brief
+        assert "--memory" in run(name, "--help").out
+    assert "--dtype" not in run("vocab", "--help").out
+
+
+def test_progress_is_drawn_while_the_input_is_awaited():
+    """The writer gives the first line only once the bar is on the terminal."""
+    writer = "(until grep -qs Counting shown; do sleep 0.1; done; echo cat)"
+    reader = f"{writer} | bowcli vocab -o out.tsv"
+    shell(f"TERM=xterm timeout 60 script -qefc '{reader}' shown")
+    assert "cat" in Path("out.tsv").read_text()

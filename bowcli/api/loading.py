@@ -26,6 +26,10 @@ class LoadedMatrix:
     labels: list[str | list[str] | None] | None
     """Each row's label, or its list of labels. None if no document had one."""
 
+    def __repr__(self) -> str:
+        """A notebook would otherwise print every id and term."""
+        return "<LoadedMatrix of {:,} rows and {:,} columns>".format(*self.matrix.shape)
+
 
 def public_label(label: Label) -> str | list[str] | None:
     return list(label) if isinstance(label, tuple) else label

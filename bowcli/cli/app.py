@@ -10,7 +10,7 @@ import typer
 
 import bowcli
 from bowcli.cli.arguments import refuse_inputs_on_both_sides
-from bowcli.cli.help import COMMANDS, OVERVIEW, Help
+from bowcli.cli.help import COMMANDS, COMMON_OPTIONS, IGNORED, OVERVIEW, PANELS, Help
 from bowcli.settings.commands import GROUPS
 from bowcli.settings.options import (
     Group,
@@ -34,8 +34,9 @@ LONGEST_METAVAR = 10  # a longer list of choices would squeeze every help text
 Runner = Callable[[str, Settings, list[str]], None]
 
 
-def build_app(wanted: str | None, runner: Runner) -> typer.Typer:
-    """Only the `wanted` command, if it is one: building them all would slow every run."""
+def build_app(arguments: list[str], runner: Runner) -> typer.Typer:
+    """Only the command that is named, if one is: building them all would slow every run."""
+    wanted, is_brief = next(iter(arguments), ""), "-h" in arguments or len(arguments) == 1
     app = typer.Typer(
         help=_text(OVERVIEW),
         epilog=_examples(OVERVIEW),
@@ -45,9 +46,19 @@ def build_app(wanted: str | None, runner: Runner) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_main_options)
-    for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        help = COMMANDS[name]
-        app.command(name, help=_text(help), epilog=_examples(help))(_command(name, runner))
+    for panel, names in PANELS.items():
+        for name in names:
+            if name == wanted or wanted not in COMMANDS:
+                help = COMMANDS[name]
+                examples = "\n".join(["\b", "Examples:", *(f"  {line}" for line in help.examples)])
+                text = (
+                    [help.summary, examples] if is_brief else [help.summary, examples, help.details]
+                )
+                epilog = f"bowcli {name} --help has all the options." if is_brief else None
+                register = app.command(
+                    name, help="\n\n".join(text), epilog=epilog, rich_help_panel=panel
+                )
+                register(_command(name, runner, is_brief))
     return app
 
 
@@ -74,8 +85,8 @@ def _examples(help: Help) -> str:
     return "\n\n".join(["Examples:", *help.examples])
 
 
-def _command(name: str, runner: Runner) -> Callable[..., None]:
-    def command(context: typer.Context, inputs: list[str] | None, **values: Any) -> None:
+def _command(name: str, runner: Runner, is_brief: bool) -> Callable[..., None]:
+    def command(called: typer.Context, inputs: list[str] | None, **values: Any) -> None:
         refuse_inputs_on_both_sides(name, sys.argv[2:])
         flags = _parsed(name, values)
         file = {}
@@ -85,19 +96,25 @@ def _command(name: str, runner: Runner) -> Callable[..., None]:
             file = read_config(flags["config"], name)
         settings = Settings(flags, file)
         if not inputs and "files_from" not in settings.given and os.isatty(0):
-            typer.echo(context.get_help())
+            typer.echo(called.get_help())
             raise typer.Exit(2)
         runner(name, settings, inputs or [])
 
     what = OTHER_INPUTS.get(name, INPUTS)
     parameters = [
-        Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context),
+        Parameter("called", Parameter.KEYWORD_ONLY, annotation=typer.Context),
         _parameter(
             "inputs",
             list[str],
-            typer.Argument(None, help=what, metavar="[INPUT]...", show_default=False),
+            typer.Argument(
+                None,
+                help=what,
+                metavar="[INPUT]...",
+                show_default=False,
+                hidden=is_brief and name not in OTHER_INPUTS,
+            ),
         ),
-        *(parameter for group in GROUPS[name] for parameter in _parameters(group)),
+        *(each for group in GROUPS[name] for each in _parameters(group, name, is_brief)),
     ]
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -108,9 +125,9 @@ def _parameter(name: str, kind: Any, info: Any) -> Parameter:
     return Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind | None, default=info)
 
 
-def _parameters(group: type[Group]) -> Iterator[Parameter]:
+def _parameters(group: type[Group], command: str, is_brief: bool) -> Iterator[Parameter]:
     """Every default is None, so that a flag left out can be told from one that was given."""
-    panel = SHARED.get(group, "Options")
+    panel = "Options" if is_brief else SHARED.get(group, "Options")
     for name, option in options_of(group).items():
         flags, default = flags_of(group, name), default_text(group, name)
         kind = bool if option.parse is None else list[str] if option.repeatable else str
@@ -118,8 +135,16 @@ def _parameters(group: type[Group]) -> Iterator[Parameter]:
         if len(option.metavar) > LONGEST_METAVAR:
             metavar, help = "CHOICE", f"{help} One of {option.metavar.replace('|', ', ')}."
         help += f" Default: {default}." if default else ""
+        is_rare = is_brief and name not in COMMON_OPTIONS
+        is_hidden = group in SHARED and (is_rare or name in IGNORED.get(command, ()))
         info = typer.Option(
-            None, *flags, help=help, metavar=metavar, show_default=False, rich_help_panel=panel
+            None,
+            *flags,
+            help=help,
+            metavar=metavar,
+            show_default=False,
+            rich_help_panel=panel,
+            hidden=is_hidden,
         )
         yield _parameter(name, kind, info)
         if option.parse is None:  # the opposite switch only serves to overrule a configuration

@@ -2,10 +2,11 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from bowcli.cli.progress import Bar
 from bowcli.cli.safety import printable
 from bowcli.report import LOST, Report
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from bowcli.model import Table
-
-QUIET_START = 0.5  # seconds before a progress bar appears
 
 
 def console(*, stderr: bool) -> "Console":
@@ -32,32 +31,25 @@ def print_error(message: str) -> None:
 
 class Display:
     def __init__(self, *, is_quiet: bool) -> None:
-        self._is_quiet, self._started = is_quiet, time.monotonic()
-        self._shows_progress = not is_quiet and os.isatty(2)
-        self._bar: Any = None
-        self._stage, self._task = "", None
+        self._is_quiet, self._bar = is_quiet, None
+        if not is_quiet and os.isatty(2):
+            self._bar = Bar(partial(console, stderr=True))
 
     def close(self) -> None:
-        self._shows_progress = False
-        self._hide_bar()
+        """Ends the progress bar, as must happen before anything else goes to the terminal."""
+        if self._bar:
+            self._bar.close()
 
-    def progress(self, stage: str, done: int, total: int | None) -> None:
-        if not self._shows_progress or time.monotonic() - self._started < QUIET_START:
-            return
-        if self._bar is None:
-            self._bar = _new_bar()
-        if stage != self._stage:
-            if self._task is not None:
-                self._bar.remove_task(self._task)
-            self._stage, self._task = stage, self._bar.add_task(stage, total=total)
-        self._bar.update(self._task, completed=done, refresh=True)
+    def progress(self, stage: str, done: int | Callable[[], int], total: int | None) -> None:
+        if self._bar:
+            self._bar.update(stage, done, total)
 
     def table(self, table: "Table") -> None:
         from bowcli.cli.screen import render
 
         out = console(stderr=False)
         renderables = render(table, out.width)
-        self._hide_bar()
+        self.close()
         out.print(*renderables, sep="\n")
         out.print()
 
@@ -65,7 +57,7 @@ class Display:
         """`view` takes the screen's width, and gives what Rich can print."""
         out = console(stderr=False)
         renderables = list(view(out.width))
-        self._hide_bar()
+        self.close()
         for renderable in renderables:
             out.print(renderable)
 
@@ -93,22 +85,3 @@ class Display:
         for name, fact, style in lines:
             grid.add_row(Text(name, style), Text(printable(fact)))
         console(stderr=True).print(grid)
-
-    def _hide_bar(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
-        self._bar, self._stage, self._task = None, "", None
-
-
-def _new_bar() -> Any:
-    from rich.progress import Progress
-
-    bar = Progress(
-        console=console(stderr=True),
-        transient=True,
-        auto_refresh=False,  # its thread would be running when workers are forked
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    bar.start()
-    return bar

@@ -9,6 +9,36 @@ class Help(Struct):
     examples: tuple[str, ...]
 
 
+PANELS = {
+    "Main commands": ("tfidf", "similarity", "match", "classify", "topics"),
+    "More matrices and models": ("vocab", "vectorize", "hash", "merge", "predict"),
+    "Looking closer": ("show", "tokens", "phrases"),
+}
+COMMON_OPTIONS = ("text_field", "ngrams", "stop_words", "min_df", "output", "config")
+"""The shared options that -h lists."""
+_FOR_MATRICES = ("dtype", "compress")
+_FOR_LABELS = ("label_field", "label_from", "label_pattern", "labels")
+IGNORED = {
+    "vocab": (*_FOR_MATRICES, *_FOR_LABELS),
+    "match": (*_FOR_MATRICES, *_FOR_LABELS, "id_field", "files_from", "null"),
+    "tokens": _FOR_MATRICES,
+    "show": _FOR_MATRICES,
+    "phrases": (
+        *_FOR_MATRICES,
+        *_FOR_LABELS,
+        "stem",
+        "phrases",
+        "analyzer",
+        "strip_punctuation",
+        "break_at_punctuation",
+    ),
+    "merge": ("scheduler",),
+    "classify": _FOR_MATRICES,
+    "predict": (*_FOR_MATRICES, "label_pattern", "labels"),
+}
+"""Shared options that cannot change a command's result, and that its help therefore leaves out."""
+
+
 OVERVIEW = Help(
     "Turn text into vocabularies, count, TF-IDF and hashed matrices, and find similar documents.",
     "Data goes to standard output or -o, and the summary to standard error.",
@@ -76,8 +106,17 @@ COMMANDS = {
         "the default scheme; its columns are named as in the formula of the summary.",
         (
             "bowcli show reviews/ --keywords 3",
-            "bowcli show reviews.jsonl --by-label",
-            "bowcli show reviews.jsonl --term service",
+            "bowcli show reviews.jsonl --keyness",
+            "bowcli show reviews.jsonl --term service --context 4",
+        ),
+    ),
+    "topics": Help(
+        "Find what a collection is about.",
+        "Columns: topic, share and terms; with --documents, document, topic and weight. "
+        "-o X.npz writes the documents by topics.",
+        (
+            "bowcli topics reviews/ --topics 4",
+            "bowcli topics reviews.jsonl --method lsa --topics 20 -o dense.npz",
         ),
     ),
     "phrases": Help(

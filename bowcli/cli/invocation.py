@@ -1,5 +1,6 @@
 """What a command is given: its parsed arguments, and the places for its results."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -61,6 +62,8 @@ class Invocation:
         if paths is None:
             paths = with_listed_paths(self.paths, options, self.report)
             paths = paths if paths or options.files_from else ["-"]
+        if "-" in paths and os.isatty(0):  # someone is typing there
+            self.display.close()
         walk = self.files.find(paths, needs_labels=needs_labels)
         labeller = self._labeller if needs_labels else None
         opened = open_files(name_of(paths), walk, options, self._fields, self.runtime, labeller)

@@ -12,6 +12,7 @@ from bowcli.cli.standard_streams import prepare_standard_streams
 from bowcli.errors import BowcliError, DataError
 
 if TYPE_CHECKING:
+    from bowcli.cli.console import Display
     from bowcli.settings.options import Settings
 
 
@@ -24,7 +25,7 @@ def main() -> NoReturn:
 
     status = 0
     try:
-        build_app(sys.argv[1] if len(sys.argv) > 1 else None, _run)(prog_name="bowcli")
+        build_app(sys.argv[1:], _run)(prog_name="bowcli")
     except SystemExit as exit:
         status = exit.code if isinstance(exit.code, int) else 1
     except BowcliError as error:
@@ -38,19 +39,28 @@ def main() -> NoReturn:
 
 def _run(command: str, settings: "Settings", paths: list[str]) -> None:
     from bowcli.cli.console import Display
-    from bowcli.cli.invocation import Invocation
-    from bowcli.cli.summary import conclude
-    from bowcli.runtime.machine import keep_freed_memory
     from bowcli.settings.shared import Output
 
     started, display = time.perf_counter(), Display(is_quiet=settings[Output].quiet)
+    with cleaned_up_by(display.close):  # the bar starts before the slow imports do
+        _run_on(display, started, command, settings, paths)
+
+
+def _run_on(
+    display: "Display", started: float, command: str, settings: "Settings", paths: list[str]
+) -> None:
+    from bowcli.cli.invocation import Invocation
+    from bowcli.cli.summary import conclude
+    from bowcli.runtime.machine import keep_freed_memory
+
     try:
         call = Invocation(settings, paths, display)
         keep_freed_memory(call.runtime.budget.heap_block)
         if call.runtime.scheduler:
             _silence_dask()
-        with cleaned_up_by(display.close), cleaned_up_by(call.close), call.files.committing():
+        with cleaned_up_by(call.close), call.files.committing():
             import_module(f"bowcli.cli.commands.{command}").run(call)
+        display.close()
         conclude(call.report, [file.name for file in call.files.staging.files])
         call.report.facts["time"] = f"{time.perf_counter() - started:.2f} s"
         display.summary(call.report)

@@ -33,7 +33,7 @@ FORMATS: dict[Shape, tuple[str, ...]] = {  # the first is for -o -
     "table": ("tsv", "csv", "jsonl"),
     "scores": ("tsv", "csv", "jsonl", "npz"),
 }
-WITHOUT_TERMS = ("npz", "mtx", "svm")  # these get a vocabulary file beside them
+NAMELESS_FORMATS = ("npz", "mtx", "svm")  # these get a vocabulary file beside them
 
 
 def format_by_name(path: str, formats: Sequence[str], option: str) -> str:
@@ -63,6 +63,8 @@ class Delivery:
         if is_weighted:
             check_holds_weights(self.dtype)
         call.files.check_outputs()
+        if self._main.is_terminal and not self.is_screen:  # its rows would run into the bar
+            call.display.close()
         if self.format == "npz" and self._main.is_terminal:
             raise UsageError(
                 "A matrix is binary, so it cannot go to a terminal.\nPipe it, or use -o FILE."
@@ -94,7 +96,7 @@ class Delivery:
 
     def _name_beside(self) -> str | None:
         """X.vocab.json, unless that is the file given to --vocab."""
-        if self.format not in WITHOUT_TERMS or not self._main.temporary:
+        if self.format not in NAMELESS_FORMATS or not self._main.temporary:
             return None
         stem, extension = os.path.splitext(self._main.path)
         path = (stem if extension.lower() == f".{self.format}" else self._main.path) + ".vocab.json"
@@ -107,6 +109,7 @@ class Delivery:
             for shown in screen or [table]:
                 self._call.display.table(shown)
             return
+        self._call.runtime.progress("Writing", 0, None)
         with self._main.writing() as file:
             write_table(table, file, self.format, header=self._settings.header)
 
@@ -135,7 +138,7 @@ class Delivery:
         matrix.blocks = matrix.blocks.map(measured)
         self._write_matrix(matrix, matrix.dtype(self.dtype))
         sizes = [sum(numbers) for numbers in zip(*seen, strict=True)]
-        if matrix.kind != "scores":
+        if matrix.has_terms:
             describe_vocabulary(call.report, matrix.vocabulary, matrix.columns_from)
         describe_matrix(call.report, matrix, *sizes)
 
@@ -182,7 +185,7 @@ class Delivery:
 
     def _describes_only_the_old_matrix(self, path: str) -> bool:
         stem = path.removesuffix("vocab.json")
-        others = (stem + format for format in WITHOUT_TERMS if format != self.format)
+        others = (stem + format for format in NAMELESS_FORMATS if format != self.format)
         if (
             not os.path.isfile(path)
             or self._call.files.is_input(path)
@@ -197,11 +200,11 @@ class Delivery:
         """Encodes it once, for the file beside the matrix and for the copy inside."""
         if matrix.vocabulary.hashing and self._beside:  # the input or --vocab turned out hashed
             self._call.files.staging.withdraw(self._beside)
-        if matrix.vocabulary.hashing or matrix.kind == "scores":
+        if matrix.vocabulary.hashing or not matrix.has_terms:
             if self._beside_path and self._describes_only_the_old_matrix(self._beside_path):
                 self._call.files.staging.outdated.append(self._beside_path)
             return []
-        if self.format not in WITHOUT_TERMS:
+        if self.format not in NAMELESS_FORMATS:
             return []
         encoded = list(map(self._call.runtime.shelf.put, vocabulary_json(matrix.vocabulary)))
         if self._beside:

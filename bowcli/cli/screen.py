@@ -17,8 +17,13 @@ from bowcli.report import plural
 LONGEST_CELL = 1000
 GAP = 2
 NARROWEST_TEXT = 14
-IDS = ("document", "neighbour", "kept")  # these differ at their ends, so they lose their starts
-PROSE = ("terms", "value", "telling terms", "taken for")  # these wrap
+IDS = (
+    "document",
+    "neighbour",
+    "kept",
+    "before",
+)  # their ends matter most, so they lose their starts
+PROSE = ("terms", "value", "telling terms", "taken for", "typical document")  # these wrap
 SHORT_NAMES = {"document_frequency": "df"}
 
 
@@ -42,7 +47,7 @@ def render(table: Table, width: int) -> list[RenderableType]:
         laid_out.add_column(
             Text(name),
             width=size,
-            justify="left" if is_text else "right",
+            justify="left" if is_text and name != "before" else "right",
             no_wrap=not (is_text and name in PROSE),
             overflow="fold" if is_text and name in PROSE else "ellipsis",
         )

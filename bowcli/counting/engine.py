@@ -1,7 +1,7 @@
 """The map step: turns batches of documents into parts, each within a bound on memory."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from msgspec import Struct
@@ -32,17 +32,25 @@ class Engine(Struct):
     ordered: bool = False  # give each document's terms in order, in place of their counts
     keeps_rows: bool = True
 
-    def parts(self, batches: Iterable[Batch], shelf: Shelf, tally: Tally) -> Iterator[Part]:
+    def parts(
+        self,
+        batches: Iterable[Batch],
+        shelf: Shelf,
+        tally: Tally,
+        advance: Callable[[], None] = lambda: None,
+    ) -> Iterator[Part]:
+        """`advance` is called when a batch has its terms, and again when it is counted."""
         for scanner, documents in self._scanned(batches):
             units, streams = scanner.finish(tally)
             while documents:
                 ngrams, pending, held = NGrams(units, self.analysis), Pending(), 0
                 for stream in streams:
                     pending.append((documents.popleft(), ngrams.add(stream)))
+                    advance()
                     held += sum(grams.ids.nbytes for grams in pending[-1][1])
                     if held + ngrams.memory > self.room * 2 / 3:
                         break
-                yield self._close(ngrams, pending, shelf, tally)
+                yield self._close(ngrams, pending, shelf, tally, advance)
 
     def _scanned(self, batches: Iterable[Batch]) -> Iterator[tuple[Scanner, deque[Documents]]]:
         # N-grams take their share of the room only once the units are known.
@@ -63,7 +71,14 @@ class Engine(Struct):
             return WordScanner(rule_for(self.analysis))
         return CharacterScanner(self.analysis)
 
-    def _close(self, ngrams: NGrams, pending: Pending, shelf: Shelf, tally: Tally) -> Part:
+    def _close(
+        self,
+        ngrams: NGrams,
+        pending: Pending,
+        shelf: Shelf,
+        tally: Tally,
+        advance: Callable[[], None],
+    ) -> Part:
         terms, places = ngrams.terms()
         placement = (
             self.columns.place(terms)[places] if self.columns else Placement(places, len(terms))
@@ -73,6 +88,7 @@ class Engine(Struct):
         while pending:
             rows = self._rows(*pending.popleft(), placement, tally)
             documents, words = documents + len(rows.sizes), words + int(rows.lengths.sum())
+            advance()
             if not self.columns:
                 statistics.add(rows)
             if self.keeps_rows:

@@ -103,7 +103,7 @@ def _members(
     yield "data.npy", npy((b.values.read() for b in blocks), dtype, (values,))
     yield "lengths.npy", npy((b.lengths.read() for b in blocks), "int64", (rows,))
     yield "rows.json", _rows_json(blocks)
-    if matrix.kind == "scores":
+    if not matrix.has_terms:
         yield "columns.json", [msgspec.json.encode(vocabulary.terms.tolist())]
     elif not vocabulary.hashing:
         yield "vocabulary.json", (piece.read().data for piece in vocabulary_json())

@@ -15,7 +15,7 @@ from bowcli.errors import DataError
 from bowcli.formats.npz import FORMAT, MODEL_FORMAT, Description, HashStatistics
 from bowcli.formats.versions import check_version, damage_reported, migrate
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary
-from bowcli.model import Batch, Documents, Label, Matrix, Rows, Vocabulary
+from bowcli.model import WITHOUT_TERMS, Batch, Documents, Label, Matrix, Rows, Vocabulary
 from bowcli.settings.commands import WIDEST_HASH
 
 BLOCK = 1 << 17  # rows and values together
@@ -107,7 +107,7 @@ class MatrixFile:
 
     def _read_vocabulary(self) -> Vocabulary:
         analysis, hashing = self._description.analysis, self._description.hashing
-        if self._description.kind == "scores":
+        if self._description.kind in WITHOUT_TERMS:
             ids = self._json("columns.json", list[str])
             return Vocabulary(analysis=analysis, terms=Strings.of(ids))
         if hashing is None:
@@ -134,7 +134,7 @@ class MatrixFile:
             values = _ArrayMember(self._archive, "data.npy", "if")
             names, sizes = self._json("rows.json", _Names), np.diff(bounds)
             labels = names.labels or []
-            shortest = 0 if self._description.kind == "scores" else sizes
+            shortest = 0 if self._description.kind in WITHOUT_TERMS else sizes
             if (
                 {len(sizes), len(lengths), len(names.ids), len(labels) or self.rows} != {self.rows}
                 or {int(bounds[-1]), columns.length, int(sizes.sum())} != {values.length}

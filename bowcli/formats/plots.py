@@ -13,6 +13,7 @@ from bowcli.model import Vocabulary
 
 FORMATS = ("png", "svg")
 TOP_TERMS = 20
+MOST_TICKS = 40
 LONGEST_LABEL = 28
 STYLE = {
     "text.parse_math": False,  # a $ in a term is only a $
@@ -61,10 +62,62 @@ def heat_map(values: Array, rows: Sequence[str], columns: Sequence[str], scale: 
     def draw(figure: Any) -> None:
         figure.set_size_inches(5 + 0.22 * len(columns), 3 + 0.2 * len(rows))
         axes = figure.subplots()
-        image = axes.imshow(values, cmap="Blues", aspect="auto", vmin=min(np.nanmin(values), 0))
+        lowest = float(np.nanmin(values, initial=0))
+        image = axes.imshow(values, cmap="Blues", aspect="auto", vmin=lowest)
+        if np.isnan(values).any():
+            axes.patch.set(facecolor="0.9", hatch="////", edgecolor="0.7")
+            axes.set_title("Hatched pairs were not listed, so their scores are unknown.", size=9)
         axes.set_xticks(range(len(columns)), _labels(columns), rotation=90)
         axes.set_yticks(range(len(rows)), _labels(rows))
         figure.colorbar(image, label=scale)
+
+    return draw
+
+
+def trends(terms: Sequence[str], labels: Sequence[str], rates: Array) -> Drawing:
+    """Lines over labels that start with numbers, such as years, and otherwise bars."""
+
+    def draw(figure: Any) -> None:
+        figure.set_size_inches(10, 5)
+        axes, places = figure.subplots(), np.arange(len(labels), dtype=float)
+        if is_number := all(re.fullmatch(r"[0-9]{1,9}", label) for label in labels):
+            places = np.array(labels, float)
+            axes.locator_params(axis="x", integer=True)
+        else:
+            every = len(labels) // MOST_TICKS + 1
+            axes.set_xticks(places[::every], _labels(labels[::every]), rotation=45, ha="right")
+        marks, width = [], 0.8 / len(terms)
+        for number, own in enumerate(rates):
+            if is_number or all(label[0].isdigit() for label in labels):
+                marks += axes.plot(places, own, marker="o", markersize=3)
+            else:
+                marks.append(axes.bar(places - 0.4 + (number + 0.5) * width, own, width))
+        axes.set(ylabel="per 10,000 words", ylim=(0, None))
+        axes.legend(marks, _labels(terms), frameon=False)
+
+    return draw
+
+
+def topic_map(places: Array, topics: Array, names: Sequence[str]) -> Drawing:
+    def draw(figure: Any) -> None:
+        from matplotlib import colormaps
+
+        figure.set_size_inches(11, 8)
+        axes, colours = figure.subplots(), colormaps["tab10" if len(names) <= 10 else "tab20"]
+        for topic in np.unique(topics).tolist():
+            own, colour = places[topics == topic], colours(topic % colours.N)
+            axes.scatter(*own.T, s=12, color=colour, linewidths=0)
+            middle = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
+            box = {"facecolor": "white", "edgecolor": colour, "alpha": 0.85, "boxstyle": "round"}
+            axes.text(
+                *middle,
+                re.sub(f"[{CONTROL}]", visible, names[topic])[:45],
+                size=8,
+                ha="center",
+                bbox=box,
+            )
+        axes.set_axis_off()
+        axes.set_title(f"{len(places):,} documents; near ones have similar topics")
 
     return draw
 

@@ -12,6 +12,11 @@ DEPFILE_TITLE = b"# bowcli: what the output was made from\n"
 MATRIX_ROW = ("id", "label", "terms")
 TABLE_HEADERS = {
     ("column", "terms"),
+    ("document", "before", "match", "after"),
+    ("document", "topic", "weight"),
+    ("label", "term", "g2", "log_ratio", "count", "other_count"),
+    ("term", "label", "count", "per_10000"),
+    ("topic", "share", "terms"),
     ("document", "kept", "score"),
     ("document", "kept", "score", "terms"),
     ("document", "label", "predicted", "score"),
@@ -79,7 +84,7 @@ def own_columns(head: bytes) -> tuple[str, ...]:
     """The columns that the first line names, if they are exactly those of a table of bowcli's."""
     if head.startswith(b'{"'):
         return _own_keys(head)
-    if not (header := re.match(rb"[a-z_\t,]++(?=\n)", head)):
+    if not (header := re.match(rb"[a-z0-9_\t,]++(?=\n)", head)):
         return ()
     columns = tuple(re.split("[\t,]", header[0].decode()))
     return columns if columns in TABLE_HEADERS else ()

@@ -4,7 +4,12 @@ from bowcli.errors import DataError
 from bowcli.model import Matrix, Vocabulary
 from bowcli.operations.analysis import describe_option, first_difference
 
-KINDS = {"weights": "weights", "scores": "similarity scores", "binary": "only presence"}
+KINDS = {
+    "topics": "topics",
+    "weights": "weights",
+    "scores": "similarity scores",
+    "binary": "only presence",
+}
 
 
 def wrong_kind(matrix: Matrix, name: str, purpose: str) -> DataError:

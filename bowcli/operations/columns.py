@@ -76,8 +76,8 @@ def read_vocabulary(path: str) -> Vocabulary | bytes:
 def _from_matrix(file: MatrixFile) -> Vocabulary:
     with closing(file):
         matrix, vocabulary = file.matrix(), file.vocabulary
-        if matrix.kind == "scores":
-            raise DataError(f"{file.name}: similarity scores have no vocabulary.")
+        if not matrix.has_terms:
+            raise DataError(f"{file.name}: topics and similarity scores have no vocabulary.")
         if vocabulary.documents:
             return vocabulary
         statistics = Statistics(vocabulary.width)

@@ -59,6 +59,8 @@ def compare(
         matrix, ever_had = _searched_corpus(source, recipe, runtime, report)
     if matrix.kind == "scores":
         raise wrong_kind(matrix, source.name, "similarity")
+    if matrix.kind == "topics":
+        return _by_topics(matrix, source.name, asked, options), matrix.vocabulary
     report.facts["terms"] = "" if matrix.vocabulary.hashing else f"{matrix.vocabulary.width:,}"
     measure = _measure(options, matrix, source.name)
     if asked is None:
@@ -83,6 +85,18 @@ def compare_vectors(
     asked = Vectors.of(queries)
     wanted = np.bincount(asked.rows.columns, minlength=width) > 0
     return Comparison(Vectors.of(corpus, wanted), asked, width, measure, has_queries=True)
+
+
+def _by_topics(
+    matrix: Matrix, name: str, asked: Source | Sequence[str] | None, options: Similarity
+) -> Comparison:
+    if asked is not None or options.weight or options.metric == "jaccard":
+        raise UsageError(
+            f"{name} holds topics, so its rows can only be compared with each other, as they are.\n"
+            "Give the text for queries, weights or sets of terms."
+        )
+    measure = Measure(options.metric or "cosine", "topics")
+    return compare_vectors(matrix.blocks, None, matrix.vocabulary.width, measure)
 
 
 def _among_itself(matrix: Matrix, measure: Measure, runtime: Runtime, report: Report) -> Comparison:
@@ -176,7 +190,7 @@ def _check_saved_columns(
 def _check_saved_kind(
     queries: Matrix, name: str, corpus: Matrix, corpus_name: str, measure: Measure
 ) -> None:
-    if corpus.kind == "binary" and queries.kind != "scores":
+    if corpus.kind == "binary" and queries.has_terms:
         _require_presence(queries, name)
         return
     has_same_idf = np.array_equal(queries.vocabulary.count, corpus.vocabulary.count)

@@ -16,6 +16,7 @@ from bowcli.operations.repeats import Repeats
 from bowcli.operations.tasks import Counting, tasks_of
 from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Report, Tally, plural
 from bowcli.runtime.budget import LARGEST_STREAMED_TASK, Plan
+from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
 
@@ -57,19 +58,19 @@ def count_parts(
     engine = Engine(analysis, plan.room, columns.fixed if columns else None, ordered, keeps_rows)
     if is_streamed := ordered or bool(columns):
         plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
-    runtime.progress("Counting", 0, corpus.size)
+    runtime.progress("Counting", (meter := Meter()).read, corpus.size)
     smallest = runtime.executor.smallest_task
     useful = corpus.size // smallest + 1 if corpus.size else plan.workers
     workers = runtime.executor.workers(min(plan.workers, useful))
     run = runtime.stream if is_streamed else runtime.map
     repeats, done = Repeats(report.tally, runtime.budget.free), 0
     tasks = tasks_of(corpus, plan, workers, smallest)
-    for result in run(Counting(engine, corpus.reading), tasks, workers):
+    for result in run(Counting(engine, corpus.reading, meter), tasks, workers):
         report.tally.absorb(result.tally)
         repeats.check(result.ids)
         while corpus.kept is not None and result.kept:
             corpus.kept.add(result.kept.pop(0))
-        runtime.progress("Counting", done := done + result.size, corpus.size)
+        meter.reach(done := done + result.size)
         yield from result.parts
     corpus.finish(report)
 

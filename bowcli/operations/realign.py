@@ -20,7 +20,7 @@ from bowcli.settings.options import spelled
 
 
 def realign(matrix: Matrix, name: str, recipe: Recipe, runtime: Runtime, tally: Tally) -> Matrix:
-    if matrix.kind == "scores":
+    if not matrix.has_terms:
         return matrix
     if recipe.columns:
         return move(matrix, name, recipe.columns)

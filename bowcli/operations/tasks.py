@@ -13,6 +13,7 @@ from bowcli.model import Batch
 from bowcli.operations.repeats import Fingerprints
 from bowcli.report import Event, Tally
 from bowcli.runtime.budget import Plan
+from bowcli.runtime.meter import Meter
 
 
 class Task(Struct):
@@ -35,12 +36,25 @@ class Counting(Struct):
 
     engine: Engine
     reading: Reading
+    meter: Meter  # a batch adds a third of its size when it is read, and a third at two later steps
 
     def __call__(self, task: Task, shelf: Shelf) -> Result:
-        tally, ids, kept = Tally(), [], []
+        tally, kept = Tally(), []
+        ids: list[Fingerprints] = []
+        read_size = 0
+
+        def pieces() -> Iterator[Piece]:
+            nonlocal read_size
+            for piece in task.pieces:
+                yield piece
+                read_size += piece.size
+                self.meter.add(piece.size // 3)
+
+        def advance() -> None:
+            self.meter.add(read_size // 3 // len(ids) if ids else 0)
 
         def read() -> Iterator[Batch]:
-            for batch in batches(task.pieces, self.reading):
+            for batch in batches(pieces(), self.reading):
                 tally.absorb(batch.tally)
                 tally.add(Event.DOCUMENT, len(batch.texts))
                 if batch.ids:
@@ -50,7 +64,7 @@ class Counting(Struct):
                 if batch.texts:
                     yield batch
 
-        parts = list(self.engine.parts(read(), shelf, tally))
+        parts = list(self.engine.parts(read(), shelf, tally, advance))
         return Result(parts, tally, ids, kept, task.size)
 
 

@@ -30,9 +30,9 @@ def vectorize(
 def list_terms(source: Source, recipe: Recipe, runtime: Runtime, report: Report) -> Matrix:
     """A matrix whose vocabulary has this source's own statistics. Its rows may be left out."""
     matrix = vectorize(source, recipe, runtime, report, keeps_rows=False)
-    if matrix.vocabulary.hashing or matrix.kind == "scores":
+    if matrix.vocabulary.hashing or not matrix.has_terms:
         raise DataError(
-            "Hashed columns and similarity scores have no terms to list.\nGive the text."
+            "Hashed columns, topics and similarity scores have no terms to list.\nGive the text."
         )
     if matrix.columns_from != "corpus":
         require_counts(matrix, source.name, "a vocabulary", or_binary=False)

@@ -19,6 +19,9 @@ from bowcli.settings.shared import Analysis
 from bowcli.weighting import RAW, Weigher, default_weighting, formula, idf_of
 
 TOP_DOCUMENTS = 10
+NO_LABELS = (
+    "No document has a label.\nUse --label-field, --label-from or --label-pattern on the text."
+)
 
 
 def keyword_table(weights: Matrix, number: int) -> Table:
@@ -29,7 +32,7 @@ def keyword_table(weights: Matrix, number: int) -> Table:
 def label_table(weights: Matrix, number: int) -> Table:
     rows = Sparse.of(weights.blocks)
     if not any(rows.labels):
-        raise DataError("No document has a label.\nUse --label-field or --label-from on the text.")
+        raise DataError(NO_LABELS)
     blocks = inspection.label_keywords(rows, weights.vocabulary, number)
     return Table(("label", "term", "score"), blocks)
 

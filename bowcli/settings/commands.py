@@ -150,7 +150,10 @@ class Show(Group, frozen=True):
     keywords: Annotated[
         int | None, Option("Each document's highest-weighted terms.", whole_number(1), "N")
     ] = None
-    by_label: Annotated[bool, Option("The terms that set each label apart.")] = False
+    by_label: Annotated[
+        bool, Option("The terms that set each label apart; with --term, its rate under each.")
+    ] = False
+    keyness: Annotated[bool, Option("Each label's key terms, by log-likelihood.")] = False
     doc: Annotated[
         tuple[str, ...], Option("A document's terms and weights.", text, "ID", repeatable=True)
     ] = ()
@@ -158,8 +161,32 @@ class Show(Group, frozen=True):
         tuple[str, ...],
         Option("A term's statistics and top documents.", text, "T", repeatable=True),
     ] = ()
+    context: Annotated[
+        int | None,
+        Option("List each place of --term, with N words on each side.", whole_number(1, 1000), "N"),
+    ] = None
     plot: Annotated[
         str | None, Option("Draw a picture, as .png or .svg.", path, "FILE", is_path=True)
+    ] = None
+
+
+class Topics(Group, frozen=True):
+    topics: Annotated[
+        int | None, Option("Number of topics.", whole_number(1, 10_000), "N", default_text="10")
+    ] = None
+    method: Annotated[
+        str,
+        Option(
+            "nmf, lsa (short dense vectors) or kmeans (one cluster a document).",
+            values.one_of("nmf", "lsa", "kmeans"),
+            "NAME",
+        ),
+    ] = "nmf"
+    documents: Annotated[bool, Option("Give each document's strongest topic.")] = False
+    all_terms: Annotated[bool, Option("Keep function words, numbers and rare terms.")] = False
+    plot: Annotated[
+        str | None,
+        Option("Draw a map of the documents, as .png or .svg.", path, "FILE", is_path=True),
     ] = None
 
 
@@ -221,6 +248,7 @@ GROUPS: dict[str, tuple[type[Group], ...]] = {
     "match": (Match, Input, Analysis, WordLists, Pruning, Output, Run),
     "tokens": (Tokens, Input, Analysis, WordLists, Output, Quoting, Run),
     "show": (Show, *SHARED),
+    "topics": (Topics, *SHARED),
     "phrases": (Phrases, Input, Analysis, WordLists, Output, Run),
     "merge": (Merge, Pruning, Output, Run),
     "classify": (Classify, *SHARED),
