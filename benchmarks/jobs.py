@@ -175,7 +175,7 @@ EXPLORING = [
     *(
         variation(
             f"explore: {view}, {name}",
-            f"bowcli show {corpus} {view} --label-pattern '^([a-z]+)' -o out.tsv",
+            f"bowcli show {corpus} {view} --label-pattern '[a-z]+' -o out.tsv",
             f"bowcli vectorize {corpus} -o out.npz",
         )
         for view, name, corpus in (
