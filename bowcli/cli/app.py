@@ -10,7 +10,7 @@ import typer
 
 import bowcli
 from bowcli.cli.arguments import refuse_inputs_on_both_sides
-from bowcli.cli.help import COMMANDS, COMMON_OPTIONS, IGNORED, OVERVIEW, PANELS, Help
+from bowcli.cli.help import COMMANDS, COMMON_OPTIONS, IGNORED, OVERVIEW, PANELS
 from bowcli.settings.commands import GROUPS
 from bowcli.settings.options import (
     Group,
@@ -38,8 +38,8 @@ def build_app(arguments: list[str], runner: Runner) -> typer.Typer:
     """Only the command that is named, if one is: building them all would slow every run."""
     wanted, is_brief = next(iter(arguments), ""), "-h" in arguments or len(arguments) == 1
     app = typer.Typer(
-        help=_text(OVERVIEW),
-        epilog=_examples(OVERVIEW),
+        help=f"{OVERVIEW.summary}\n\n{OVERVIEW.details}",
+        epilog="\n\n".join(["Examples:", *OVERVIEW.examples]),
         no_args_is_help=True,
         add_completion=wanted not in COMMANDS,
         pretty_exceptions_enable=False,
@@ -49,17 +49,17 @@ def build_app(arguments: list[str], runner: Runner) -> typer.Typer:
     for panel, names in PANELS.items():
         for name in names:
             if name == wanted or wanted not in COMMANDS:
-                help = COMMANDS[name]
-                examples = "\n".join(["\b", "Examples:", *(f"  {line}" for line in help.examples)])
-                text = (
-                    [help.summary, examples] if is_brief else [help.summary, examples, help.details]
-                )
-                epilog = f"bowcli {name} --help has all the options." if is_brief else None
-                register = app.command(
-                    name, help="\n\n".join(text), epilog=epilog, rich_help_panel=panel
-                )
-                register(_command(name, runner, is_brief))
+                _register(app, name, panel, runner, is_brief)
     return app
+
+
+def _register(app: typer.Typer, name: str, panel: str, runner: Runner, is_brief: bool) -> None:
+    help = COMMANDS[name]
+    examples = "\n".join(["\b", "Examples:", *(f"  {line}" for line in help.examples)])
+    paragraphs = [help.summary, examples] if is_brief else [help.summary, examples, help.details]
+    epilog = f"bowcli {name} --help has all the options." if is_brief else None
+    add = app.command(name, help="\n\n".join(paragraphs), epilog=epilog, rich_help_panel=panel)
+    add(_command(name, runner, is_brief))
 
 
 def _print_version(is_asked: bool) -> None:
@@ -75,14 +75,6 @@ def _main_options(
     ] = False,
 ) -> None:
     pass
-
-
-def _text(help: Help) -> str:
-    return f"{help.summary}\n\n{help.details}"
-
-
-def _examples(help: Help) -> str:
-    return "\n\n".join(["Examples:", *help.examples])
 
 
 def _command(name: str, runner: Runner, is_brief: bool) -> Callable[..., None]:

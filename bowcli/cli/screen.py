@@ -17,12 +17,8 @@ from bowcli.report import plural
 LONGEST_CELL = 1000
 GAP = 2
 NARROWEST_TEXT = 14
-IDS = (
-    "document",
-    "neighbour",
-    "kept",
-    "before",
-)  # their ends matter most, so they lose their starts
+# Their ends matter most, so they lose their starts.
+IDS = ("document", "neighbour", "kept", "before")
 PROSE = ("terms", "value", "telling terms", "taken for", "typical document")  # these wrap
 SHORT_NAMES = {"document_frequency": "df"}
 
