@@ -88,8 +88,8 @@ def handbook(corpora: Corpora) -> Iterator[Record]:
                 yield {"id": f"handbook-{len(seen)}", "label": page.parent.name, "text": text}
 
 
-def translations(corpora: Corpora, script: str, packages: str) -> Iterator[Record]:
-    """The distinct paragraphs of manuals, help pages and quotations that are mostly in a script."""
+def distinct_paragraphs(corpora: Corpora, packages: str) -> Iterable[str]:
+    """Those of the packages' manuals, help pages and quotations."""
 
     def paragraphs(path: Path) -> list[str]:
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
@@ -102,7 +102,48 @@ def translations(corpora: Corpora, script: str, packages: str) -> Iterator[Recor
         path for package in packages.split() for path in sorted(corpora.share(package).rglob("*"))
     )
     wanted = (p for p in files if p.is_file() and (p.suffix in (".gz", ".html") or not p.suffix))
-    texts = dict.fromkeys(map(without_tags, chain.from_iterable(map(paragraphs, wanted))))
+    return dict.fromkeys(map(without_tags, chain.from_iterable(map(paragraphs, wanted))))
+
+
+def prose(corpora: Corpora) -> Iterator[Record]:
+    """Running text in many languages, in passages of a few paragraphs."""
+    packages = (
+        "installation-guide-amd64 linux-doc-6.1 python3.11-doc postgresql-doc-15 "
+        "fortunes fortunes-br fortunes-cs fortunes-de fortunes-es fortunes-it fortunes-pl "
+        "fortunes-ru gimp-help-de gimp-help-es gimp-help-fr gimp-help-it gimp-help-nl gimp-help-ru "
+        "gimp-help-sv manpages-de manpages-es manpages-fr manpages-pl manpages-ru manpages-uk"
+    )
+    translated = (str(record["text"]) for record in corpora.records("handbook"))
+    numbers, passage = count(), ""
+    for text in chain(translated, distinct_paragraphs(corpora, packages)):
+        is_sentence = len(text) > 80 and len(re.findall(r"[\w ]", text)) > 0.93 * len(text)
+        if is_sentence and len(passage := f"{passage} {text}") > 500:
+            yield {"id": str(next(numbers)), "text": passage.strip()}
+            passage = ""
+
+
+def reposts(corpora: Corpora) -> Iterator[Record]:
+    """The prose, where every twentieth passage comes again later with one word changed."""
+    rng, records = random.Random(0), list(corpora.records("prose"))
+    yield from records
+    for record in rng.sample(records, len(records) // 20):
+        words = str(record["text"]).split()
+        words[rng.randrange(len(words))] = "changed"
+        yield {"id": f"again-{record['id']}", "text": " ".join(words)}
+
+
+def questions(corpora: Corpora) -> Iterator[Record]:
+    """5,000 short queries: runs of three to eight words of the prose."""
+    rng = random.Random(0)
+    for record in rng.sample(list(corpora.records("prose")), 5000):
+        words, size = re.findall(r"\w+", str(record["text"])), rng.randint(3, 8)
+        start = rng.randrange(max(len(words) - size, 1))
+        yield record | {"text": " ".join(words[start : start + size])}
+
+
+def translations(corpora: Corpora, script: str, packages: str) -> Iterator[Record]:
+    """The paragraphs that are mostly in one script."""
+    texts = distinct_paragraphs(corpora, packages)
     native = (text for text in texts if len(re.findall(script, text)) > len(text) / 4)
     return ({"id": str(place), "text": text} for place, text in enumerate(native))
 
@@ -319,6 +360,9 @@ SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
     "kernel": kernel,
     "english": lambda c: chain(c.records("gcide"), c.records("wordnet"), kernel(c)),
     "handbook": handbook,
+    "prose": prose,
+    "reposts": reposts,
+    "questions": questions,
     "russian": lambda c: translations(
         c, "[а-я]", "fortunes-ru manpages-ru manpages-ru-dev libreoffice-help-ru gimp-help-ru"
     ),

@@ -34,7 +34,9 @@ ENGLISH, GCIDE, WORDNET, FOUR = (
     "{wordnet.jsonl}",
     "{four.jsonl}",
 )
+PROSE = "{prose.jsonl}"
 PLAIN = f"bowcli vectorize {ENGLISH} -o out.npz"
+DUPLICATES = "--ngrams 5 --metric jaccard --threshold 0.8 --groups -o out.tsv"
 CHARS = "--analyzer char --ngrams 3"
 SCALE = "bowcli tfidf --ngrams 1-2 --min-df 2 -o out.npz"
 
@@ -47,6 +49,22 @@ COUNTING = [
         "bigrams",
         f"{PLAIN} --ngrams 1-2",
         peers("polars sklearn", ENGLISH, "terms=bigrams"),
+        runs=3,
+    ),
+    Job(
+        "tfidf, prose",
+        f"bowcli tfidf {PROSE} -o out.npz",
+        peers("polars", PROSE, "job=tfidf"),
+    ),
+    variation(
+        "trigrams, prose",
+        f"bowcli tfidf {PROSE} --ngrams 1-3 --min-df 5 -o out.npz",
+        f"bowcli tfidf {PROSE} -o out.npz",
+    ),
+    Job(
+        "hash, prose",
+        f"bowcli hash {PROSE} -o out.npz",
+        peers("sklearn", PROSE, "job=hash"),
         runs=3,
     ),
     Job("hash", f"bowcli hash {ENGLISH} -o out.npz", peers("sklearn", ENGLISH, "job=hash"), runs=3),
@@ -113,12 +131,32 @@ SIMILARITY = [
             runs,
         )
         for name, corpus, ours, theirs, runs in (
-            ("top 10", GCIDE, "", "", 1),
+            ("top 10, prose", PROSE, "", "", 1),
+            ("top 10, gcide", GCIDE, "", "", 1),
             ("pairs at 0.8", GCIDE, "--threshold 0.8", "threshold=0.8", 1),
             ("no stop words", GCIDE, "--stop-words english", "stop=../stop", 1),
             ("long files", "{kernel}", "", "", 5),
             ("names", "{names.jsonl}", CHARS, "terms=chars", 3),
         )
+    ),
+    Job(
+        "similarity: Jaccard, prose",
+        f"bowcli similarity {PROSE} --metric jaccard -o out.npz",
+        {"similaripy": f"task jaccard {PROSE}"},
+        runs=1,
+    ),
+    Job(
+        "similarity: near-duplicates",
+        f"bowcli similarity {{reposts.jsonl}} {DUPLICATES}",
+        {"rensa": "task duplicates {reposts.jsonl}"},
+        runs=3,
+    ),
+    Job(
+        "similarity: 5,000 queries",
+        "bowcli similarity ../saved.npz --against {questions.jsonl} -o out.tsv",
+        {"tantivy": "task search ../index {questions.jsonl}"},
+        f"bowcli tfidf {PROSE} --scheme bm25 -o saved.npz; task index {PROSE} index",
+        runs=3,
     ),
     variation(
         "similarity: first run",
@@ -128,7 +166,7 @@ SIMILARITY = [
     variation(
         "similarity: one query",
         "bowcli similarity ../saved.npz --query 'the bank of a river'",
-        f"bowcli tfidf {ENGLISH} -o out.npz",
+        f"bowcli tfidf {FOUR} -o out.npz",
         f"bowcli tfidf {ENGLISH} -o saved.npz",
     ),
 ]

@@ -5,10 +5,12 @@ Usage: tasks.py TASK FILE...
 
 import os
 import pickle
+import re
 import sys
 from pathlib import Path
 
 CORES = len(os.sched_getaffinity(0))
+WORD = re.compile(r"\w+")
 
 
 def match(left_path, right_path):
@@ -32,6 +34,56 @@ def match(left_path, right_path):
     joined = left.with_row_index("row").join(found, on="row", how="left")
     joined.write_csv("joined.csv")
     print((joined["id"] == joined["id_right"]).sum() / len(left))
+
+
+def jaccard(path):
+    import similaripy
+    from peers import with_polars
+    from scipy import sparse
+
+    counts, _ = with_polars(Path(path), "counts", "words", {})
+    nearest = similaripy.jaccard(counts, k=11, binary=True, verbose=False, num_threads=CORES)
+    sparse.save_npz("peer.npz", nearest.tocsr(), compressed=False)
+
+
+def duplicates(path):
+    """MinHash, which is approximate."""
+    from rensa import RMinHash, RMinHashLSH
+
+    def five_grams(text):
+        words = WORD.findall(text.lower())
+        return list(map(" ".join, zip(*(words[n:] for n in range(5)), strict=False))) or [text]
+
+    hashes = RMinHash.digest_matrix_from_token_sets(map(five_grams, labelled(path)[0]), 128, 0)
+    print(sum(RMinHashLSH(0.8, 128, 8).query_duplicate_flags_matrix_one_shot(hashes)))
+
+
+def index(path, folder):
+    import tantivy
+
+    fields = tantivy.SchemaBuilder().add_text_field("text", index_option="freq")
+    schema = fields.add_unsigned_field("row", stored=True).build()
+    os.mkdir(folder)
+    writer = tantivy.Index(schema, folder).writer(500_000_000, CORES)
+    for row, text in enumerate(labelled(path)[0]):
+        writer.add_document(tantivy.Document.from_dict({"text": text, "row": row}, schema))
+    writer.commit()
+    writer.wait_merging_threads()
+
+
+def search(folder, path):
+    from concurrent.futures import ThreadPoolExecutor
+
+    import tantivy
+
+    searcher = (opened := tantivy.Index.open(folder)).searcher()
+
+    def hits(text):
+        query = opened.parse_query(" ".join(WORD.findall(text.lower())), ["text"])
+        return len(searcher.search(query, 10, count=False).hits)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        print(sum(pool.map(hits, labelled(path)[0])))
 
 
 def labelled(path):
@@ -98,7 +150,10 @@ def topics(path, method):
         print(normalized_mutual_info_score(labels, found))
 
 
-TASKS = {task.__name__: task for task in (match, classify, grid, fit, predict, topics)}
+TASKS = {
+    task.__name__: task
+    for task in (match, jaccard, duplicates, index, search, classify, grid, fit, predict, topics)
+}
 
 if __name__ == "__main__":
     TASKS[sys.argv[1]](*sys.argv[2:])
