@@ -160,7 +160,7 @@ SIMILARITY = [
     ),
     variation(
         "similarity: first run",
-        "NUMBA_CACHE_DIR=cold bowcli similarity {kernel} -o out.npz",
+        "XDG_CACHE_HOME=$PWD/cold bowcli similarity {kernel} -o out.npz",
         "bowcli similarity {kernel} -o out.npz",
     ),
     variation(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 CORES = len(os.sched_getaffinity(0))
 WORD = re.compile(r"\w+")
+TANTIVY_WORD = re.compile(r"[^\W_]+")  # it would take a_b for a phrase
 
 
 def match(left_path, right_path):
@@ -79,7 +80,7 @@ def search(folder, path):
     searcher = (opened := tantivy.Index.open(folder)).searcher()
 
     def hits(text):
-        query = opened.parse_query(" ".join(WORD.findall(text.lower())), ["text"])
+        query = opened.parse_query(" ".join(TANTIVY_WORD.findall(text.lower())), ["text"])
         return len(searcher.search(query, 10, count=False).hits)
 
     with ThreadPoolExecutor(CORES) as pool:

@@ -270,3 +270,30 @@ def test_trying_ranks_what_separate_runs_would_measure_and_saves_the_best():
         assert measures(path, *options)["accuracy"] == row["accuracy"]
     assert Path("m.npz").read_bytes() == Path("own.npz").read_bytes()
     assert "Did you mean 'ngrams'" in error("classify", path, "--try", "ngram=1,2", status=2)
+
+
+@pytest.mark.parametrize("options", [(), ("--balanced", "--c", "0.3")])
+def test_a_large_corpus_of_many_classes_is_judged_as_by_scikit_learn(options):
+    rng = random.Random(0)
+    labels = [str(min(rng.randrange(18), rng.randrange(18))) for _ in range(9000)]
+    texts = [
+        f"{text} c{label if rng.random() < 0.7 else rng.randrange(18)}"
+        for text, label in zip(zipf_texts(0, 9000, 3000, 150), labels, strict=True)
+    ]
+    path = jsonl("in.jsonl", [{"text": t, "label": y} for t, y in zip(texts, labels, strict=True)])
+    found = records("classify", path, "--folds", 4, "--errors", *options)
+    weights = {"class_weight": "balanced", "C": 0.3} if options else {}
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(**weights))
+    folds = StratifiedKFold(4, shuffle=True, random_state=0)
+    margins = cross_val_predict(pipeline, texts, labels, cv=folds, method="decision_function")
+    rows = [int(row["document"].partition(":")[2]) - 1 for row in found]
+    assert [row["score"] for row in found] == pytest.approx(margins[rows].max(axis=1), abs=0.02)
+    wrong = np.count_nonzero(np.unique(labels)[margins.argmax(axis=1)] != labels)
+    assert len(found) == pytest.approx(wrong, rel=0.01)
+
+
+def test_predict_quotes_a_label_that_comes_from_the_id():
+    run("classify", REVIEWS, "--save", "model.npz")
+    options = "--label-pattern", r"(pos|neg)\w+/", "--field", "label"
+    found = records("predict", "model.npz", SAMPLES / "reviews", *options)
+    assert {row["document_label"] for row in found} == {"pos", "neg"}

@@ -318,8 +318,10 @@ def test_documents_that_share_nothing():
 
 def test_compiling_works_where_no_cache_can_be_written():
     path = jsonl("in.jsonl", corpus(1, 600))
-    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
-    assert run("similarity", path, env=nowhere).stdout == run("similarity", path).stdout
+    first = run("similarity", path, env={"XDG_CACHE_HOME": os.devnull})
+    assert first.stdout == run("similarity", path).stdout
+    assert "compiled  the search" in first.err
+    assert "compiled" not in run("similarity", path).err
 
 
 def test_the_summary_counts_the_corpus_terms_and_the_fields_of_both_inputs():
@@ -338,15 +340,72 @@ def test_no_cache_fails_a_run():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
     def search(**options):
-        env = {"NUMBA_CACHE_DIR": os.path.abspath("cache")}
+        env = {"XDG_CACHE_HOME": os.path.abspath("cache")}
         return run("similarity", path, "--top", 1, env=env, **options).out
 
     path = jsonl("in.jsonl", zipf_texts(0, 1500))
     on_a_full_disk = search(preexec_fn=limit_files)
     assert search() == on_a_full_disk
-    (code,), (index,) = Path("cache").rglob("*.nbc"), Path("cache").rglob("*.nbi")
-    whole = code.read_bytes()
-    code.write_bytes(whole[:5000] + bytes(5000) + whole[10_000:])
-    index.write_bytes(b"")
+    damaged, emptied = Path("cache").rglob("bowcli.*")
+    whole = damaged.read_bytes()
+    damaged.write_bytes(whole[:500] + bytes(500) + whole[1000:])
+    emptied.write_bytes(b"")
     assert search() == on_a_full_disk
-    assert index.stat().st_size > 0
+    assert emptied.stat().st_size > 0
+
+
+def as_pairs(found):
+    cells = found.tocoo()
+    return sorted(zip(cells.row.tolist(), cells.col.tolist(), cells.data.tolist(), strict=True))
+
+
+def random_rows(rng, kind, size=1500, width=900):
+    """Some columns are frequent enough for tiles, and the rows' norms differ widely."""
+    rows = rng.random((size, width)) < 0.9 / np.arange(1, width + 1) ** 0.8
+    rows = (
+        rows
+        * {
+            "sets": lambda: 1,
+            "counts": lambda: rng.zipf(2, rows.shape).clip(max=1000),
+            "signed": lambda: (
+                rng.integers(-64, 64, rows.shape) * 2.0 ** rng.integers(-9, 9, (size, 1))
+            ),
+        }[kind]()
+    )
+    rows[rng.integers(size, size=200)] = rows[rng.integers(20, size=200)]
+    rows[rng.integers(size, size=5)] = 0
+    return rows.astype(float)
+
+
+@pytest.mark.parametrize(
+    ("metric", "kind"),
+    [
+        ("jaccard", "sets"),
+        *((m, k) for m in ("cosine", "dot", "euclidean") for k in ("counts", "signed")),
+    ],
+)
+def test_the_bounds_lose_no_neighbour(metric, kind):
+    rows = random_rows(np.random.default_rng(len(metric + kind)), kind)
+    asked = rows[:120] * (np.random.default_rng(0).random(rows[:120].shape) < 0.5)
+    scores = scores_of(asked, rows, metric)
+    middling = float(np.nanquantile(scores, 0.01 if metric == "euclidean" else 0.99))
+    for top, threshold in ((1, None), (10, None), (150, None), (None, middling), (3, middling)):
+        found = bowcli.neighbours(rows, top, metric=metric, threshold=threshold, queries=asked)
+        assert as_pairs(found) == sorted(brute_force(scores, metric, top, threshold, is_self=False))
+
+
+def test_a_query_with_more_terms_than_are_added_up():
+    rng = np.random.default_rng(0)
+    rows = (rng.random((60, 12_000)) < np.linspace(0.05, 0.5, 12_000)).astype(float)
+    rows[:3], rows[3:6, :11_000] = 1, 0
+    rows[0, :11_000] = 1 / 1024
+    expected = brute_force(scores_of(rows, rows, "cosine"), "cosine", 5, None)
+    assert as_pairs(bowcli.neighbours(rows, 5)) == sorted(expected)
+
+
+def test_copies_and_a_shared_footer_tie_in_input_order():
+    texts = [f"own{row} and the same footer" for row in range(30_000)] + ["a copy"] * 30_000
+    found = matrix("similarity", jsonl("in.jsonl", texts), "--top", 3, "--metric", "jaccard").matrix
+    assert found[[0, 2, 29_999]].indices.tolist() == [1, 2, 3, 0, 1, 3, 0, 1, 2]
+    assert found[59_999].indices.tolist() == [30_000, 30_001, 30_002]
+    assert set(found.data) == {np.float32(4 / 6), 1}

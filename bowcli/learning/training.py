@@ -16,6 +16,7 @@ from bowcli.errors import DataError
 from bowcli.formats.csr import to_csr
 from bowcli.learning.classifier import Features, Model
 from bowcli.learning.linear import Linear
+from bowcli.learning.rough_svm import one_against_the_rest
 from bowcli.model import Rows, Vocabulary
 from bowcli.settings.shared import Pruning
 from bowcli.weighting import default_weighting
@@ -85,7 +86,25 @@ def _one_of_several(method: Method, matrix: Any, classes: Array, number: int) ->
         return [
             _nbsvm(method, matrix, classes == n) for n in (range(number) if number > 2 else [1])
         ]
+    if shares_passes(method, matrix.nnz, number):
+        return [_rough_svms(method, matrix, classes)]
     return [_by_scikit_learn(method, matrix, classes)]
+
+
+def shares_passes(method: Method, values: int, classes: int) -> bool:
+    """Whether `rough_svm` does the training."""
+    return method.kind == "svm" and classes > 2 and _may_be_rough(method, values)
+
+
+def _may_be_rough(method: Method, values: int) -> bool:
+    return values > WORTH_ROUGHNESS and not method.is_kept
+
+
+def _rough_svms(method: Method, matrix: Any, classes: Array) -> Fit:
+    sizes, (narrow, restore) = np.bincount(classes), _without_lone_columns(matrix)
+    by_class = len(classes) / len(sizes) / sizes if method.balanced else np.ones(len(sizes))
+    weights, intercepts = one_against_the_rest(narrow, classes, method.c, by_class, ROUGH)
+    return csr_matrix(weights) @ restore, np.zeros(len(sizes)), intercepts
 
 
 def _yes_or_no(method: Method, matrix: Any, answers: Array) -> Fit:
@@ -129,7 +148,7 @@ def _by_scikit_learn(method: Method, matrix: Any, classes: Array) -> Fit:
     if method.kind == "logistic":
         model = LogisticRegression(max_iter=1000, **options)
     else:
-        tolerance = ROUGH if matrix.nnz > WORTH_ROUGHNESS and not method.is_kept else 1e-4
+        tolerance = ROUGH if _may_be_rough(method, matrix.nnz) else 1e-4
         is_wide = matrix.shape[0] < matrix.shape[1]
         model = LinearSVC(random_state=SEED, dual=is_wide, tol=tolerance, **options)
     narrow, restore = _without_lone_columns(matrix)

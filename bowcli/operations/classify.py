@@ -10,10 +10,12 @@ from msgspec.structs import replace
 from bowcli.arrays.segments import Array
 from bowcli.arrays.shelf import Shelf
 from bowcli.errors import DataError
+from bowcli.learning import rough_svm
 from bowcli.learning.classifier import Model
-from bowcli.learning.training import SEED, Method, train
+from bowcli.learning.training import SEED, Method, shares_passes, train
 from bowcli.model import Matrix, Rows, Sparse, Vocabulary, each_label
 from bowcli.operations.checks import require_counts
+from bowcli.operations.compiling import prepare_loops
 from bowcli.report import Report, listing, plural
 from bowcli.runtime.resources import Runtime
 
@@ -138,16 +140,12 @@ def train_and_validate(
     hashing = counts.vocabulary.hashing
     if hashing and hashing.signed and any(method.kind in ("nb", "nbsvm") for method in wanted):
         raise DataError("Naive Bayes cannot use signed counts.\nHash with --no-signed.")
-    if any(method.kind != "nb" for method in wanted):
-        import sklearn.linear_model
-        import sklearn.svm  # noqa: F401  # once, and not in every worker
+    classes = len(examples.labels) if examples.targets.ndim == 1 else 2
+    judged = [replace(method, is_kept=False) for method in methods]
+    _load_solvers([*judged, *wanted[len(methods) :]], len(counts.rows.values), classes, runtime)
     is_large = len(counts.rows.values) > WORTH_WORKERS
     tasks = [_Task(final, None, is_large)] if final else []
-    tasks += (
-        _Task(replace(method, is_kept=False), held_out, is_large)
-        for method in methods
-        for held_out in folds
-    )
+    tasks += (_Task(method, held_out, is_large) for method in judged for held_out in folds)
     affordable = runtime.budget.free // (100 * len(counts.rows.values) + (200 << 20))
     workers = runtime.executor.workers(max(min(runtime.budget.jobs, affordable, len(tasks)), 1))
     runtime.progress("Training", 0, len(tasks))
@@ -161,6 +159,15 @@ def train_and_validate(
         else:
             answers.append(result)
     return [_gather(examples, folds, answers[n * len(folds) :]) for n in range(len(methods))], model
+
+
+def _load_solvers(methods: Sequence[Method], values: int, classes: int, runtime: Runtime) -> None:
+    """Once, and not in every worker."""
+    if any(shares_passes(method, values, classes) for method in methods):
+        prepare_loops(rough_svm.LOOPS, "the SVM", runtime, Report())
+    if not all(m.kind == "nb" or shares_passes(m, values // 2, classes) for m in methods):
+        import sklearn.linear_model
+        import sklearn.svm  # noqa: F401
 
 
 def _gather(

@@ -10,12 +10,13 @@ from bowcli.arrays.threads import Lazy
 from bowcli.errors import UsageError
 from bowcli.model import Batch, Documents, Rows, Search
 from bowcli.operations.compare import Comparison, Measure
+from bowcli.operations.compiling import prepare_loops
 from bowcli.report import Event, Report, plural
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import Similarity
-from bowcli.similarity import kernel
+from bowcli.similarity import arranging, kernel, layout
 from bowcli.similarity.groups import KEPT, copies_among, near_duplicates
-from bowcli.similarity.search import Neighbours, Searcher
+from bowcli.similarity.search import Neighbours, Searcher, needs_machine_code
 
 RANGES = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf), "dot": (-np.inf, np.inf)}
 NEIGHBOURS = 10
@@ -54,12 +55,12 @@ def search_for(options: Similarity, measure: Measure) -> Search:
 def find_neighbours(
     compared: Comparison, search: Search, runtime: Runtime, report: Report
 ) -> Iterator[Neighbours]:
-    candidates, total = kernel.OTHERS, len(compared.queries)
+    candidates, total = layout.OTHERS, len(compared.queries)
     if compared.has_queries:
-        candidates = kernel.ANY
+        candidates = layout.ANY
     elif search.top is None and compared.queries is compared.corpus:
-        candidates = kernel.LATER  # each pair once
-    searcher = _index(compared, search, candidates, runtime)
+        candidates = layout.LATER  # each pair once
+    searcher = _index(compared, search, candidates, runtime, report)
     pairs = unmatched = 0
     for found in searcher.neighbours(np.arange(total), runtime.budget.jobs):
         pairs += len(found.rows)
@@ -70,7 +71,7 @@ def find_neighbours(
     if compared.has_queries:
         report.facts["queries"] = f"{total:,}, {unmatched:,} with no match"
         ids = compared.queries.rows.ids
-        if ids and (strangers := [ids[row] for row in searcher.queries_sharing_nothing()]):
+        if ids and (strangers := [ids[row] for row in searcher.queries_sharing_nothing]):
             report.tally.add(Event.STRANGER, len(strangers), *strangers)
             report.notes.append(
                 f"No known word in {len(strangers):,} of the queries: {', '.join(strangers[:10])}"
@@ -97,7 +98,7 @@ def find_duplicates(
 ) -> Duplicates:
     rows, total = compared.corpus.rows, len(compared.corpus)
     matches, scores = near_duplicates(
-        _index(compared, search, kernel.LATER, runtime),
+        _index(compared, search, layout.LATER, runtime, report),
         total,
         runtime.budget.jobs,
         lambda done: runtime.progress("Comparing", done, total),
@@ -113,6 +114,10 @@ def find_duplicates(
     return Duplicates(kept, repeats, matches[repeats], scores[repeats])
 
 
-def _index(compared: Comparison, search: Search, candidates: int, runtime: Runtime) -> Searcher:
+def _index(
+    compared: Comparison, search: Search, candidates: int, runtime: Runtime, report: Report
+) -> Searcher:
+    if needs_machine_code(compared.corpus, compared.queries):
+        prepare_loops([*arranging.LOOPS, *kernel.LOOPS], "the search", runtime, report)
     runtime.progress("Indexing", 0, None)
     return Searcher(compared.corpus, compared.queries, compared.width, search, candidates)

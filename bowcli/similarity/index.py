@@ -1,93 +1,144 @@
 """Arranges vectors for the search loop."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
-from bowcli.arrays.segments import (
-    Array,
-    look_up,
-    offsets,
-    order_within,
-    owners,
-    reduce_each,
-    spread,
-    stable_order,
+from bowcli.arrays.segments import Array, largest, offsets
+from bowcli.similarity import arranging
+from bowcli.similarity.arranging import MARKED, UNMARKED
+from bowcli.similarity.layout import (
+    COSINE,
+    DOT,
+    EUCLIDEAN,
+    GRADES,
+    HEADS,
+    LEVELS,
+    PAIRS,
+    TILE,
+    TILE_STEPS,
+    Documents,
+    Heads,
+    Index,
+    Side,
+    Strangers,
 )
-from bowcli.similarity.kernel import BANDS, COSINE, EUCLIDEAN, Index, Side
-from bowcli.similarity.vectors import Vectors, squares
+from bowcli.similarity.vectors import Vectors
 
-HEAD_SHARE = 0.04  # of a typical row's sum of squares; a larger head bounds too loosely
-RAREST_IN_HEAD = 0.01  # share of documents; a rarer column is cheap to add up
+RAREST_IN_TILES = 200  # one document in this many; a tile makes the search sweep over all totals
+TYPICAL = 0.85  # the share of the documents whose heads are no larger than a typical one
+STEPS_A_SCORE, STEPS_A_VALUE = 200, 3  # an exact score fetches its row from memory
 
-
-def arrange(corpus: Vectors, queries: Vectors, metric: int, width: int) -> tuple[Side, Index, Side]:
-    frequency = np.bincount(corpus.rows.columns, minlength=width)
-    if queries is corpus:
-        is_shared = frequency > 1
-    else:
-        is_shared = (frequency > 0) & (np.bincount(queries.rows.columns, minlength=width) > 0)
-    shared = np.flatnonzero(is_shared)
-    shared = shared[stable_order(frequency[shared])]
-    numbers = np.zeros(width, np.uint32)
-    numbers[shared] = np.arange(len(shared))
-    side = _side(corpus, is_shared, numbers, metric)
-    index = _index(side, frequency[shared], metric)
-    return side, index, side if queries is corpus else _side(queries, is_shared, numbers, metric)
+Runner = Callable[[Callable[..., int]], Callable[..., int]]
+"""Gives a loop as it is, or compiled."""
 
 
-def _side(vectors: Vectors, is_shared: Array, numbers: Array, metric: int) -> Side:
-    sizes, columns, values, outside = vectors.within(is_shared)
-    columns = look_up(numbers, columns)
-    order = order_within(columns, sizes)
-    whole = squares(values, sizes) + outside
-    scales = np.ones(len(sizes))
-    if metric == COSINE:
-        np.divide(1, np.sqrt(whole), out=scales, where=whole > 0)
-    cells = look_up(columns, order), look_up(values, order)
-    return Side(offsets(sizes), *cells, whole, outside, scales)
+class Arranged(NamedTuple):
+    corpus: Side
+    documents: Documents
+    columns: Index
+    heads: Heads
+    strangers: Strangers
 
 
-def _index(side: Side, frequency: Array, metric: int) -> Index:
-    sizes = np.diff(side.bounds)
-    weights = (side.values * np.repeat(side.scales, sizes)).astype(np.float32)
-    head, bands = _head_and_bands(side, sizes, frequency)
-    cells = owners(sizes) * (BANDS + 1) + look_up(bands, side.columns)
-    by_band = np.bincount(cells, np.square(weights, dtype="f8"), len(sizes) * (BANDS + 1))
-    by_band = by_band.reshape(-1, BANDS + 1)  # the last is the head
-    head_norms, norms = np.sqrt(by_band[:, BANDS]).astype(np.float32), np.sqrt(by_band.sum(axis=1))
-    rows = stable_order(~head_norms.view(np.uint32))  # positive floats sort as their bits do
-    profiles = np.column_stack([head_norms, norms, side.squares, np.sqrt(by_band[:, :BANDS])])
-    by_document = spread(side.bounds[rows], sizes[rows])
-    by_column = stable_order(look_up(side.columns, by_document))
-    by_square = np.argsort(side.squares, kind="stable") if metric == EUCLIDEAN else rows[:0]
-    rising = side.squares[by_square]
-    return Index(
-        starts=offsets(frequency),
-        documents=look_up(np.arange(len(rows), dtype=np.uint32).repeat(sizes[rows]), by_column),
-        weights=look_up(look_up(weights, by_document), by_column),
+def side_of(vectors: Vectors, width: int, run: Runner) -> tuple[Side, Array]:
+    """And each column's number of rows."""
+    rows, size, frequency = vectors.rows, len(vectors), np.zeros(width, np.int64)
+    cells = rows.columns, rows.values
+    side = Side(size, offsets(rows.sizes), *cells, np.empty(size), vectors.outside)
+    run(arranging.measure_rows)(side, frequency)
+    return side, frequency
+
+
+def arrange(
+    corpus: Vectors, width: int, metric: int, is_among_itself: bool, run: Runner
+) -> Arranged:
+    side, frequency = side_of(corpus, width, run)
+    ranks = (frequency > is_among_itself).astype(np.uint8) * np.uint8(UNMARKED)
+    shared = np.flatnonzero(ranks)
+    marked = shared[largest(frequency[shared], MARKED)]
+    ranks[marked] = MARKED + 1 - np.arange(len(marked))
+
+    documents = _documents(side, ranks, metric, run)
+    index = _index(side, ranks, documents, run)
+    heads = _heads(side, documents, index, run)
+    strangers = _strangers(side, documents.leaders[: documents.size if metric == EUCLIDEAN else 0])
+    if metric == COSINE:  # the product of two rows' weights is their score already
+        ones = np.ones(documents.size)
+        documents = documents._replace(norms=ones, least_norm=1.0, largest_norm=1.0)
+    return Arranged(side, documents, index, heads, strangers)
+
+
+def steps_of(index: Index) -> Array:
+    """Of each column."""
+    return np.asarray(np.diff(index.starts[:-1]) + TILE_STEPS * np.diff(index.tile_starts))
+
+
+def _documents(side: Side, ranks: Array, metric: int, run: Runner) -> Documents:
+    """Ordered by their frequent columns, so that those of one language fill the same tiles."""
+    marks, signatures = np.empty(side.size, np.int64), np.empty(side.size)
+    run(arranging.sign_rows)(side, ranks, marks, signatures)
+    rows = np.lexsort((signatures, marks))
+    is_copy = np.zeros(side.size, bool)
+    is_copy[1:] = (np.diff(signatures[rows]) == 0) & (np.diff(side.squares[rows]) == 0)
+    run(arranging.confirm_copies)(side, ranks, rows, is_copy.view(np.uint8))
+
+    firsts = np.flatnonzero(np.append(~is_copy, True))
+    leaders, size = rows[firsts[:-1]], len(firsts) - 1
+    norms = np.sqrt(side.squares[leaders])
+    most = float(norms.max()) or 1.0
+    least = most if metric == DOT else float(norms[norms > 0].min(initial=most))
+    return Documents(
+        size=size,
+        places=(size // TILE + 1) * TILE,
+        firsts=firsts,
         rows=rows,
-        profiles=look_up(profiles.astype(np.float32), rows),
-        bands=bands,
-        by_square=by_square,
-        next_square=np.searchsorted(rising, rising, "right"),
-        head=head,
-        largest_norm=float(norms.max(initial=0)),
-        least_square=float(side.squares[sizes > 0].min(initial=side.squares.max())),
+        leaders=leaders,
+        norms=np.maximum(norms, least),
+        least_norm=least,
+        largest_norm=most,
+        scoring_steps=STEPS_A_SCORE + STEPS_A_VALUE * len(side.values) // side.size,
     )
 
 
-def _head_and_bands(side: Side, sizes: Array, frequency: Array) -> tuple[int, Array]:
-    """The head's first column, and each column's band, which is `BANDS` for the head."""
-    shares = np.square(side.values) / np.repeat(side.squares, sizes)
-    weights = np.bincount(side.columns, shares, len(frequency))
-    light = len(frequency) - np.searchsorted(np.cumsum(weights[::-1]), HEAD_SHARE * len(sizes))
-    head = int(max(light, np.searchsorted(frequency, RAREST_IN_HEAD * len(sizes))))
-    bands, before = np.full(len(frequency), BANDS, np.uint8), np.append(0, weights[:head].cumsum())
-    bands[:head] = np.minimum(before[:-1] * BANDS / (before[-1] or 1), BANDS - 1)
-    return head, bands
+def _index(side: Side, ranks: Array, documents: Documents, run: Runner) -> Index:
+    """Room that stays unused is never touched, and so takes no memory."""
+    width, values = len(ranks), len(side.values)
+    index = Index(
+        peaks=np.zeros(width),
+        grades=np.zeros(width, np.uint8),
+        starts=np.zeros(width + 2, np.int64),
+        documents=np.empty(values, np.int32),
+        levels=np.empty(values, np.uint8),
+        tile_starts=np.zeros(width + 1, np.int64),
+        tile_places=np.empty(values // TILE_STEPS, np.int32),
+        tile_levels=np.zeros(values // TILE_STEPS * PAIRS, np.uint16),
+    )
+    norms = np.zeros(side.size)
+    norms[documents.leaders] = documents.norms
+    run(arranging.measure_columns)(side, ranks, norms, index)
+    np.cumsum(index.starts, out=index.starts)
+    run(arranging.fill_postings)(side, documents, index)
+    run(arranging.make_tiles)(index, width, max(documents.size // RAREST_IN_TILES, PAIRS))
+    steps = steps_of(index)
+    shared = np.flatnonzero(steps)
+    index.grades[shared] = 2 * np.log2(steps[shared], dtype=np.float32) + 1
+    return index
 
 
-def steps_of(queries: Side, index: Index) -> Array:
-    """About how many postings each query will visit; it reads little of the head."""
-    postings = np.diff(index.starts)
-    postings[index.head :] //= 8
-    return reduce_each(np.add, postings[queries.columns], np.diff(queries.bounds))
+def _heads(side: Side, documents: Documents, index: Index, run: Runner) -> Heads:
+    levels = np.zeros((HEADS, documents.places), np.uint16)
+    heads = Heads(max(int(index.grades.max(initial=0)) + 1 - HEADS, 0), levels, np.empty(HEADS))
+    heads = heads._replace(levels=levels.ravel())
+    levels[0] = LEVELS << 8
+    run(arranging.measure_heads)(side, documents, index.grades, heads, np.zeros(GRADES))
+    sample = np.sort(levels[:, : documents.size : documents.size // 1000 + 1])
+    heads.typical[:] = sample[:, int(sample.shape[1] * TYPICAL)] / (LEVELS << 8)
+    return heads
+
+
+def _strangers(side: Side, leaders: Array) -> Strangers:
+    by_square = np.lexsort((leaders, side.squares[leaders]))
+    rising = side.squares[leaders[by_square]]
+    return Strangers(len(leaders), by_square, np.searchsorted(rising, rising, "right"))

@@ -3,29 +3,29 @@
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, offsets, owners, portions
-from bowcli.arrays.threads import Lazy, in_background
-from bowcli.model import Batch, Documents, Rows, Search
-from bowcli.similarity import kernel
-from bowcli.similarity.compiler import compile_search
-from bowcli.similarity.index import arrange, steps_of
+from bowcli.arrays.segments import Array, look_up, narrowed, portions, reduce_each
+from bowcli.arrays.threads import Lazy
+from bowcli.loops.machine_code import compiled
+from bowcli.model import Search
+from bowcli.similarity import kernel, layout
+from bowcli.similarity.index import Arranged, Runner, arrange, side_of, steps_of
+from bowcli.similarity.layout import Results, Side, Sums, Terms
 from bowcli.similarity.vectors import Vectors
 
 METRICS = {
-    "cosine": kernel.COSINE,
-    "jaccard": kernel.JACCARD,
-    "euclidean": kernel.EUCLIDEAN,
-    "dot": kernel.DOT,
+    "cosine": layout.COSINE,
+    "jaccard": layout.JACCARD,
+    "euclidean": layout.EUCLIDEAN,
+    "dot": layout.DOT,
 }
-WORTH_COMPILING = 300_000  # steps that plain Python takes as long for as Numba takes to load
-BLOCK_STEPS = 20_000_000  # a few hundredths of a second, so that Ctrl-C answers
+WORTH_COMPILING = 150_000  # steps, of which plain Python takes a few million a second
+BLOCK_STEPS = 50_000_000  # a few hundredths of a second, so that Ctrl-C answers
 RESULTS = 1 << 17  # held by a thread, beside those of one query
-STEPS_A_RESULT = 100
+STEPS_A_RESULT = 300
 
 
 class Neighbours(Struct):
@@ -37,31 +37,38 @@ class Neighbours(Struct):
     scores: Array
 
 
+def needs_machine_code(corpus: Vectors, queries: Vectors) -> bool:
+    size = len(corpus.rows.values) + len(corpus)
+    return 10 * size + len(queries) * (1000 + size // 4) > WORTH_COMPILING
+
+
 class Searcher:
     def __init__(
         self, corpus: Vectors, queries: Vectors, width: int, search: Search, candidates: int
     ) -> None:
         metric = METRICS[search.metric]
-        self.sign = -1 if metric == kernel.EUCLIDEAN else 1  # turns a score into closeness
-        is_large = len(queries.rows.values) > WORTH_COMPILING
-        threads = 2 if is_large else 1
-        arranged = in_background(lambda: arrange(corpus, queries, metric, width), threads)
-        if is_large:
-            _compiled()  # in the meantime
-        self._sides = arranged()
+        self.sign = -1 if metric == layout.EUCLIDEAN else 1  # turns a score into closeness
+        run: Runner = compiled if needs_machine_code(corpus, queries) else _as_it_is
+        self._search = run(kernel.search)
+        self._arranged = arrange(corpus, width, metric, queries is corpus, run)
+        side = self._arranged.corpus if queries is corpus else side_of(queries, width, run)[0]
+        self._queries = side
+
         threshold = -self.sign * np.inf if search.threshold is None else search.threshold
         if math.isfinite(threshold):  # within what a float32 holds
             threshold = float(np.clip(threshold, -3e38, 3e38))
         top = min(search.top or len(corpus), len(corpus))
-        self._goal = kernel.Goal(metric, top, self.sign * float(np.float32(threshold)), candidates)
-        self._steps = steps_of(self._sides[2], self._sides[1])
-        results = top if search.top or metric == kernel.EUCLIDEAN else 1
-        work = self._steps.sum() + len(queries) * min(results, 10) * STEPS_A_RESULT
+        self._goal = layout.Goal(metric, top, self.sign * float(np.float32(threshold)), candidates)
+
+        steps = narrowed(steps_of(self._arranged.columns))
+        self._steps = np.zeros(len(queries), np.int64)
+        for some in portions(queries.rows.sizes, RESULTS):
+            own = look_up(steps, side.columns[side.bounds[some.start] : side.bounds[some.stop]])
+            self._steps[some] = reduce_each(np.add, own.astype(np.int64), queries.rows.sizes[some])
+        self.queries_sharing_nothing = np.flatnonzero(self._steps == 0)
+        results = top if search.top or metric == layout.EUCLIDEAN else 1
         self._steps += min(results, 1000) * STEPS_A_RESULT
         self._local = threading.local()
-        self._search: Callable[..., int] = kernel.search
-        if is_large or work > WORTH_COMPILING:
-            self._search = _compiled()
 
     def neighbours(self, queries: Array, threads: int) -> Iterator[Neighbours]:
         """`queries` are rows, each given once in the searcher's life."""
@@ -74,49 +81,44 @@ class Searcher:
             while len(block := block[len(found.queries) :]):
                 yield (found := self._some(block))
 
-    def queries_sharing_nothing(self) -> list[int]:
-        return np.flatnonzero(np.diff(self._sides[2].bounds) == 0).tolist()
-
     def _some(self, queries: Array) -> Neighbours:
         """As many of the queries as there is room for, and at least one."""
-        scratch, sizes = self._scratch(), np.zeros(len(queries), np.int64)
-        done = self._search(*self._sides, queries, self._goal, scratch, sizes)
-        total = offsets(sizes)[-1]
-        rows, closeness = scratch.neighbours[:total], scratch.closeness[:total]
-        order = np.lexsort((rows, -closeness, owners(sizes)))
-        scores = closeness[order] * np.float32(self.sign) + np.float32(0)  # never -0.0
-        return Neighbours(queries[:done], sizes[:done], rows[order], scores)
-
-    def _scratch(self) -> kernel.Scratch:
-        if not hasattr(self._local, "scratch"):
-            self._local.scratch = _new_scratch(*self._sides[1:], self._goal.top)
-        return self._local.scratch  # type: ignore[no-any-return]
+        if not hasattr(self._local, "room"):
+            self._local.room = _new_room(self._arranged, self._queries, self._goal.top)
+        room, sizes = self._local.room, np.zeros(len(queries), np.int64)
+        done = self._search(
+            *self._arranged, self._queries, self._goal, *room, len(queries), queries, sizes
+        )
+        results, total = room[-1], sizes.sum()
+        scores = results.closeness[:total] * np.float32(self.sign) + np.float32(0)  # never -0.0
+        return Neighbours(queries[:done], sizes[:done], results.rows[:total].copy(), scores)
 
 
-def _new_scratch(index: kernel.Index, queries: kernel.Side, top: int) -> kernel.Scratch:
-    room, size, terms = top + RESULTS, len(index.rows), np.diff(queries.bounds).max()
-    return kernel.Scratch(
-        sums=np.zeros(size, np.float32),
-        contenders=np.empty(kernel.CONTENDERS, np.uint32),
-        leaders=np.empty(2 * kernel.MOST_SCOUTED + 2, np.int64),
-        leading_sums=np.empty(2 * kernel.MOST_SCOUTED + 2, np.float32),
-        middle=np.empty(kernel.BANDS),
-        query=np.zeros(len(index.starts)),
-        starts=np.empty(terms, np.int64),
-        stops=np.empty(terms, np.int64),
-        scored_for=np.full(size, -1, np.int32),
-        closeness=np.empty(room, np.float32),
-        neighbours=np.empty(room, np.int64),
+def _as_it_is(loop: Callable[..., int]) -> Callable[..., int]:
+    return loop
+
+
+def _new_room(arranged: Arranged, queries: Side, top: int) -> tuple[Terms, Sums, Results]:
+    longest, places = np.diff(queries.bounds).max() + 1, arranged.documents.places
+    terms = Terms(
+        values=np.zeros(len(arranged.columns.peaks), np.float32),
+        columns=np.empty(longest, np.int32),
+        steps=np.zeros(longest, np.int64),
+        rest_norms=np.empty(longest),
+        rest_peaks=np.empty(longest),
     )
-
-
-@cache
-def _compiled() -> Callable[..., int]:
-    """A tiny search shows the arguments' types, so this need not wait for the real index."""
-    ones = np.ones(2, np.int64)
-    tiny = Vectors.of(Lazy([Rows(ones, ones - 1, ones, ones, Documents.of(Batch()))]))
-    sides, goal = (
-        arrange(tiny, tiny, kernel.COSINE, 1),
-        kernel.Goal(kernel.COSINE, 1, 0.0, kernel.ANY),
+    sums = Sums(
+        totals=np.zeros(places, np.uint16),
+        touched=np.empty(places, np.int32),
+        tops=np.empty(places, np.uint16),
+        listed=np.empty(places + 1, np.int32),
+        bins=np.empty(layout.GRADES + 1, np.int32),
+        factors=np.empty(layout.PAIRS, np.uint16),
     )
-    return compile_search(*sides, ones, goal, _new_scratch(*sides[1:], 1), ones)
+    room = top + RESULTS
+    scored_for = np.zeros(places, np.int32)
+    return (
+        terms,
+        sums,
+        Results(room, np.empty(room + 1, np.float32), np.empty(room, np.int64), scored_for),
+    )

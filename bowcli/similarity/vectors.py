@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, count_within, look_up, reduce_each
+from bowcli.arrays.segments import Array, look_up, reduce_each
 from bowcli.arrays.threads import Lazy
 from bowcli.model import Rows, Sparse
 
@@ -29,16 +29,6 @@ class Vectors(Struct):
 
     def __len__(self) -> int:
         return len(self.outside)
-
-    def within(self, wanted: Array) -> tuple[Array, Array, Array, Array]:
-        """Sizes, columns and values in the wanted columns, and the sums of squares outside them."""
-        rows = self.rows
-        kept = look_up(wanted, rows.columns)
-        if kept.all():
-            return rows.sizes, rows.columns, rows.values, self.outside
-        places = np.flatnonzero(kept)
-        outside = self.outside + squares(rows.values * ~kept, rows.sizes)
-        return count_within(places, rows.sizes), rows.columns[places], rows.values[places], outside
 
 
 def squares(values: Array, sizes: Array) -> Array:

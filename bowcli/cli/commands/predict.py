@@ -6,6 +6,7 @@ from bowcli.operations.predict import predictions
 from bowcli.operations.recipe import Columns, Recipe
 from bowcli.operations.vectorize import vectorize
 from bowcli.report import plural
+from bowcli.settings.shared import Quoting
 from bowcli.settings.values import text
 
 
@@ -18,7 +19,8 @@ def run(call: Invocation) -> None:
     classifier = read_classifier(path, text(path))
     vocabulary = classifier.vocabulary
     call.files.find([path], needs_labels=False)  # so that it is a dependency, and no output
-    source = call.open(needs_labels=False)
+    by_id = {"label_pattern", "labels"} & call.settings.given.keys()
+    source = call.open(needs_labels=bool(by_id) and "label" in call.settings[Quoting].field)
     look_up = call.keep(source)
     recipe = Recipe(vocabulary.analysis, columns=Columns(vocabulary, "vocabulary", text(path)))
     counts = vectorize(source, recipe, call.runtime, call.report)

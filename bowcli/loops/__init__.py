@@ -1,0 +1,1 @@
+"""Makes machine code of the few loops that NumPy cannot express."""

@@ -1,0 +1,72 @@
+"""A program that compiles one module's `LOOPS` with Numba, and writes out their machine code."""
+
+import gc
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+gc.disable()  # which saves a fifth of the time, imports included
+
+import numba  # noqa: E402
+from llvmlite import binding as llvm  # noqa: E402
+from numba.extending import register_jitable  # noqa: E402
+
+from bowcli.loops.machine_code import parameter_kinds, this_machine  # noqa: E402
+
+# Without Numba's runtime and without exceptions, the code calls nothing of Numba's or Python's.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
+    for function in _with_helpers(loops):
+        register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
+    module, *others = map(_as_c_function, loops)
+    for other in others:
+        module.link_in(other)
+    for function in module.functions:
+        if not function.is_declaration and function.name not in (loop.__name__ for loop in loops):
+            function.linkage = "internal"
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization, tuning.loop_unrolling = True, False
+    builder = llvm.create_pass_builder(this_machine(), tuning)
+    builder.getModulePassManager().run(module, builder)
+    return bytes(this_machine().emit_object(module))
+
+
+def _with_helpers(loops: tuple[Callable[..., int], ...]) -> list[Any]:
+    found: list[Any] = list(loops)
+    for function in found:
+        named = map(function.__globals__.get, function.__code__.co_names)
+        found += (own for own in named if inspect.isfunction(own) and own not in found)
+    return found
+
+
+def _as_c_function(loop: Callable[..., int]) -> Any:
+    """An LLVM module. The function's arguments are the fields of the loop's, one after another."""
+    types: list[Any] = []
+    names: dict[str, Any] = {"loop": loop}
+
+    def expression(kind: Any) -> str:
+        if hasattr(kind, "_fields"):
+            names[kind.__name__] = kind
+            return f"{kind.__name__}({', '.join(map(expression, kind.__annotations__.values()))})"
+        if kind in (int, float):
+            types.append(numba.int64 if kind is int else numba.float64)
+        else:
+            types.append(numba.types.CPointer(getattr(numba, kind.__metadata__[0])))
+        return f"field{len(types) - 1}"
+
+    arguments = ", ".join(map(expression, parameter_kinds(loop)))
+    fields = ", ".join(f"field{number}" for number in range(len(types)))
+    entry = eval(f"lambda {fields}: loop({arguments})", names)
+    compiled = numba.cfunc(numba.int64(*types), **OPTIONS)(entry)
+    return llvm.parse_assembly(compiled.inspect_llvm().replace(compiled.native_name, loop.__name__))
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(machine_code(import_module(sys.argv[1]).LOOPS))
+    sys.stdout.flush()
+    os._exit(0)  # tidying up would take another tenth

@@ -1,0 +1,134 @@
+"""Runs a module's `LOOPS` as machine code, which `compiler` makes once and a cache then keeps.
+
+Numba has a cache of its own, but loading Numba takes half a second, and this takes a twentieth.
+"""
+
+import ctypes
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+from bowcli.arrays.threads import Lazy
+from bowcli.errors import DataError
+
+Loop = TypeVar("Loop", bound=Callable[..., int])
+_lock = Lock()
+_engines: dict[str, Any] = {}  # by module
+
+
+def load(loops: Sequence[Callable[..., int]], before_compiling: Callable[[], None]) -> None:
+    """Makes these loops' modules ready. Those not in the cache are compiled side by side."""
+    with _lock:
+        modules = {loop.__module__ for loop in loops}.difference(_engines)
+        codes = {module: _cached_code(module) for module in modules}
+        if missing := [module for module, code in codes.items() if not code]:
+            before_compiling()
+            codes.update(zip(missing, Lazy(missing, len(missing), _compile), strict=True))
+        _engines.update((module, _engine(code)) for module, code in codes.items())
+
+
+def compiled(loop: Loop) -> Loop:
+    """It releases the interpreter's lock while it runs."""
+    load([loop], lambda: None)
+    address = _engines[loop.__module__].get_function_address(loop.__name__)
+    function, kinds = ctypes.CFUNCTYPE(ctypes.c_int64)(address), parameter_kinds(loop)
+
+    def call(*arguments: Any) -> int:
+        pairs = zip(kinds, arguments, strict=True)
+        return int(function(*(field for pair in pairs for field in _fields(*pair))))
+
+    return cast(Loop, call)
+
+
+def parameter_kinds(loop: Callable[..., int]) -> list[Any]:
+    return [kind for name, kind in loop.__annotations__.items() if name != "return"]
+
+
+def _fields(kind: Any, value: Any) -> Iterator[Any]:
+    """A tuple goes as its fields, and an array as its address."""
+    if kind is int:
+        yield ctypes.c_int64(value)
+    elif kind is float:
+        yield ctypes.c_double(value)
+    elif isinstance(value, tuple):
+        for pair in zip(kind.__annotations__.values(), value, strict=True):
+            yield from _fields(*pair)
+    elif value.dtype == kind.__metadata__[0] and value.flags.c_contiguous:
+        yield ctypes.c_void_p(value.ctypes.data)
+    else:
+        raise TypeError(f"Expected a contiguous array of {kind.__metadata__[0]}.")
+
+
+def this_machine() -> Any:
+    from llvmlite import binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.Target.from_default_triple().create_target_machine(*_processor(), opt=3, jit=True)
+
+
+def _processor() -> tuple[str, str]:
+    from llvmlite import binding as llvm
+
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _engine(code: bytes) -> Any:
+    from llvmlite import binding as llvm
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), this_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine
+
+
+@cache
+def _cache_file(module: str) -> Path:
+    """Named after all that the code depends on: machines of several kinds may share a home."""
+    from llvmlite import binding as llvm
+
+    machine = repr((llvm.get_process_triple(), _processor(), llvm.llvm_version_info)).encode()
+    folders = Path(str(sys.modules[module].__file__)).parent, Path(__file__).parent
+    source = b"".join(file.read_bytes() for own in folders for file in sorted(own.glob("*.py")))
+    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(root, "bowcli", f"{module}-{crc32(source):08x}-{crc32(machine):08x}")
+
+
+def _cached_code(module: str) -> bytes:
+    """Empty if there is none. Damaged code would crash the process, so it ends with a checksum."""
+    with suppress(OSError):
+        content = _cache_file(module).read_bytes()
+        if content == _sealed(content[:-8]):
+            return content[:-8]
+    return b""
+
+
+def _sealed(code: bytes) -> bytes:
+    return code + b"%08x" % crc32(code)
+
+
+def _compile(module: str) -> bytes:
+    """In another process, so that this one keeps neither Numba's memory nor our settings for it."""
+    import subprocess
+
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", f"{__package__}.compiler", module],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        # Left to optimise, Numba would do each function again within each of its callers.
+        env=inherited | {"PYTHONPATH": os.pathsep.join(sys.path), "NUMBA_OPT": "0"},
+    )
+    if result.returncode:
+        cause = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise DataError(f"Cannot compile {module}: {cause}\nInstall Numba again.")
+    with suppress(OSError):  # the run goes on without a cache
+        _cache_file(module).parent.mkdir(parents=True, exist_ok=True)
+        _cache_file(module).write_bytes(_sealed(result.stdout))
+    return result.stdout

@@ -1,0 +1,141 @@
+"""Turns totals into bounds, and finds the documents whose bounds are high. See `kernel`."""
+
+import math
+from typing import NamedTuple
+
+from bowcli.loops.kinds import UInt16s, int32, int64, uint16
+from bowcli.similarity.adding import (
+    FULL_TOTAL,
+    SPREAD,
+    set_factor,
+)
+from bowcli.similarity.layout import LEVELS, Heads, Index, Sums, Terms
+from bowcli.similarity.scoring import (
+    Standing,
+    Task,
+    fetch,
+    score,
+)
+
+SWEEP = 64  # totals that are compared at once
+FETCHED, MOST_FETCHED = 32, 200  # rows at a time; of a longer list, few are scored in the end
+
+
+class Round(NamedTuple):
+    """What a document's total may still lack. A scout leaves that out."""
+
+    touched: int
+    heads: UInt16s  # from `head` on: each document's norm in the remaining terms
+    head: int
+    most: int  # that those can add, whatever its norm
+    slack: int  # that tiles may have rounded off
+    faint: int  # a total below this cannot win, whatever its head
+
+
+def new_round(
+    task: Task,
+    added: int,
+    touched: int,
+    is_scout: bool,
+    least: float,
+    index: Index,
+    heads: Heads,
+    terms: Terms,
+    sums: Sums,
+) -> Round:
+    """It also sets the factor, which is the query's norm in the remaining terms."""
+    unit, norm, head, most = task.query.unit, terms.rest_norms[added], 0, 0
+    factor = int64(min(norm / unit * 256 / LEVELS + 1, 65535.0))
+    if added < task.query.size and not is_scout:
+        rest = min(norm, terms.rest_peaks[added])
+        most = int64(rest / unit) + 1
+        touched = SPREAD if rest >= least else touched  # a document could win on the rest alone
+        if factor < 0xFFFF:  # or else the peaks are the tighter bound
+            head = max(int64(index.grades[terms.columns[added]]) - heads.grade, 0)
+    set_factor(factor, sums)
+    faint = int64(min(least / unit, 65535.0)) - most - added - 1 if most else 65535
+    return Round(touched, heads.levels, head * task.documents.places, most, added + 1, faint)
+
+
+def _bound(document: int, factor: int, round: Round, sums: Sums) -> int:
+    """What a document's total would be at most, with all the query's terms."""
+    rest = uint16(int64(round.heads[round.head + document]) * factor >> 16)
+    most = uint16(round.most)
+    return uint16(sums.totals[document] + (rest if rest < most else most) + round.slack)
+
+
+def find_tops(places: int, round: Round, sums: Sums) -> int:
+    """Notes the largest bound of each *run*: a touched document, or some neighbours."""
+    for run in range(round.touched):
+        document = int64(sums.touched[run])
+        sums.tops[run] = sums.totals[document] + round.slack
+        if sums.totals[document] >= round.faint:
+            sums.tops[run] = _bound(document, sums.factors[0], round, sums)
+    if round.touched != SPREAD:
+        return round.touched
+    for run in range(places // SWEEP):
+        top = uint16(0)
+        for place in range(SWEEP if round.faint > 0 else 0):
+            total = sums.totals[run * SWEEP + place]
+            top = total if total > top else top
+        sums.tops[run] = top + round.slack
+        if top >= round.faint:
+            for place in range(SWEEP):
+                bound = _bound(run * SWEEP + place, sums.factors[place], round, sums)
+                top = bound if bound > top else top
+            sums.tops[run] = top
+    return places // SWEEP
+
+
+def runs_from(least: int, first: int, stop: int, sums: Sums) -> int:
+    """How many of these runs reach a bound."""
+    count, narrow = int32(0), uint16(least)
+    for run in range(first, stop):
+        count = int32(count + int32(sums.tops[run] >= narrow))
+    return int64(count)
+
+
+def leading_bound(wanted: int, runs: int, sums: Sums) -> int:
+    """What about this many runs reach, found by halving."""
+    low, high = 1, 2 * FULL_TOTAL
+    while wanted and high - low > 1 + (low >> 6):
+        middle = int64(math.sqrt(low * high * 1.0)) + 1
+        count = runs_from(middle, 0, runs, sums)
+        low, high = (middle, high) if count >= wanted else (low, middle - 1)
+        if wanted <= count <= wanted + (wanted >> 2):
+            break
+    return low
+
+
+def list_from(least: int, most: int, runs: int, round: Round, sums: Sums) -> int:
+    """Lists the documents whose bounds reach `least`, and gives their number, up to `most`."""
+    listed, length = 0, SWEEP if round.touched == SPREAD else 1
+    for start in range(0, runs if most else 0, SWEEP):
+        stop = min(start + SWEEP, runs)
+        for run in range(
+            start, stop if listed < most and runs_from(least, start, stop, sums) else 0
+        ):
+            if sums.tops[run] >= least:
+                first = run * SWEEP if round.touched == SPREAD else int64(sums.touched[run])
+                for document in range(first, first + length):
+                    sums.listed[listed] = document
+                    listed += _bound(document, sums.factors[0], round, sums) >= least
+    return min(listed, most)
+
+
+def score_listed(
+    listed: int, is_scout: bool, round: Round, sums: Sums, task: Task, standing: Standing
+) -> Standing:
+    """A scout scores them all, and any other round those that could still win."""
+    for place in range(listed):
+        document = int64(sums.listed[place])
+        if place % FETCHED == 0 and listed <= MOST_FETCHED:
+            fetch(task, sums.listed, place, min(place + FETCHED, listed))
+        if document < task.documents.size:
+            norm, bound = (
+                task.documents.norms[document],
+                _bound(document, sums.factors[0], round, sums),
+            )
+            if is_scout or bound * task.query.unit >= standing.base / norm + standing.rate * norm:
+                standing = score(task, document, standing)
+    return standing
