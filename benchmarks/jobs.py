@@ -176,7 +176,6 @@ TASKS = [
         "task: match",
         "bowcli match {slips.jsonl} {firms.jsonl} -o out.csv",
         {"sp_matmul_rs": "task match {slips.jsonl} {firms.jsonl}"},
-        runs=3,
     ),
     Job(
         "task: classify",

@@ -96,6 +96,9 @@ class Documents(Struct):
         return msgspec.msgpack.decode(self.records_msgpack or b"\x90", type=list[bytes])
 
 
+NAMELESS = Documents(b"[]", b"")
+
+
 class Rows(Struct):
     """Consecutive rows of a sparse matrix, columns ascending."""
 
@@ -116,7 +119,7 @@ class Rows(Struct):
         """Some of the rows, without their names."""
         places = spread(offsets(self.sizes)[rows], self.sizes[rows])
         cells = self.columns[places], self.values[places]
-        return Rows(self.sizes[rows], *cells, self.lengths[rows], Documents.of(Batch()))
+        return Rows(self.sizes[rows], *cells, self.lengths[rows], NAMELESS)
 
     def onto(self, shelf: Shelf) -> "StoredRows":
         arrays = (self.sizes, self.columns, self.values, self.lengths)
@@ -265,7 +268,7 @@ class Sparse(Struct):
         )
 
     def as_rows(self) -> Rows:
-        return Rows(self.sizes, self.columns, self.values, self.lengths, Documents.of(Batch()))
+        return Rows(self.sizes, self.columns, self.values, self.lengths, NAMELESS)
 
 
 class Picked(Struct):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(200_000)  # frequent collections would only walk records that form no cycles
+    gc.set_threshold(2_000_000)  # frequent collections would only walk records that form no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
     watch_signals()
     prepare_standard_streams()

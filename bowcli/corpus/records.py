@@ -39,7 +39,10 @@ class Records(Struct):
 
     def column(self, field: str) -> list[Any]:
         """A key that is the whole field, dots and all, beats reaching inside."""
-        values = list(map(self.getter(field), self.records))
+        if self.getter is from_dict:  # which is twice as quick
+            values = [record.get(field, ABSENT) for record in self.records]
+        else:
+            values = list(map(self.getter(field), self.records))
         if (shared := dict(self.origin.partitions).get(field)) is not None:
             return [shared if value is ABSENT else value for value in values]
         if "." not in field:
@@ -87,7 +90,7 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
     if reading.keeping:
         batch.pad_fields()
         fields = _kept_fields(found, reading.keeping, batch)
-        batch.fields += (fields[index] for index in kept)
+        batch.fields += fields if len(kept) == len(fields) else [fields[index] for index in kept]
     batch.texts += texts
     batch.ids += (
         ids if all(ids) else [id or found.place(i) for id, i in zip(ids, kept, strict=True)]

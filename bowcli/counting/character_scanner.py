@@ -35,7 +35,9 @@ class CharacterScanner:
         self._words, self._largest, self.memory = 0, SPACE, 0
 
     def add(self, texts: list[str]) -> None:
-        points = code_points(self._fold("\0".join(["", *map(without_zeros, texts), ""])))
+        if (joined := "\0".join(["", *texts, ""])).count("\0") > len(texts) + 1:
+            joined = "\0".join(["", *map(without_zeros, texts), ""])
+        points = code_points(self._fold(joined))
         if self._analysis.strip_punctuation:
             points = without_punctuation(points)
         ends = points == 0

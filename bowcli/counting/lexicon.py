@@ -18,14 +18,13 @@ from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.ngrams import ngram_starts
 from bowcli.counting.streams import GAP, Stream
 from bowcli.counting.word_scanner import Fates
-from bowcli.model import Documents, Rows
+from bowcli.model import NAMELESS, Rows
 from bowcli.report import Tally
 from bowcli.settings.shared import Analysis
 
 MOST_WORDS = 1 << 18  # with their chunks, about 50 MB; after that it starts again
 MOST_CHUNK_BYTES = 1 << 22
 NO_WORDS, ONLY_GAP = Strings.of([]), Strings.of([""])
-NAMELESS = Documents(b"[]", b"")
 
 
 class Lexicon:

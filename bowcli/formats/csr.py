@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from bowcli.arrays.segments import offsets
-from bowcli.model import Batch, Documents, Rows
+from bowcli.model import NAMELESS, Rows
 
 
 def to_csr(blocks: Iterable[Rows], width: int, dtype: str) -> csr_matrix:
@@ -22,4 +22,4 @@ def to_csr(blocks: Iterable[Rows], width: int, dtype: str) -> csr_matrix:
 def from_csr(matrix: csr_matrix) -> Rows:
     """The matrix has sorted columns, each once. The rows' lengths are unknown."""
     sizes = np.diff(matrix.indptr)
-    return Rows(sizes, matrix.indices, matrix.data, sizes, Documents.of(Batch()))
+    return Rows(sizes, matrix.indices, matrix.data, sizes, NAMELESS)

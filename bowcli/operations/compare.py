@@ -84,7 +84,8 @@ def compare_vectors(
         return Comparison(vectors, vectors, width, measure, has_queries=False)
     asked = Vectors.of(queries)
     wanted = np.bincount(asked.rows.columns, minlength=width) > 0
-    return Comparison(Vectors.of(corpus, wanted), asked, width, measure, has_queries=True)
+    narrowed = Vectors.of(corpus, wanted if 2 * np.count_nonzero(wanted) < width else None)
+    return Comparison(narrowed, asked, width, measure, has_queries=True)
 
 
 def _by_topics(

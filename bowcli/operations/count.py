@@ -60,7 +60,7 @@ def count_parts(
         plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
     runtime.progress("Counting", (meter := Meter()).read, corpus.size)
     smallest = runtime.executor.smallest_task
-    useful = corpus.size // smallest + 1 if corpus.size else plan.workers
+    useful = corpus.size // (2 * smallest) + 1 if corpus.size else plan.workers
     workers = runtime.executor.workers(min(plan.workers, useful))
     run = runtime.stream if is_streamed else runtime.map
     repeats, done = Repeats(report.tally, runtime.budget.free), 0

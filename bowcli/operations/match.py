@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bowcli.arrays.numbers import number_strings
-from bowcli.arrays.segments import Array, offsets, spread, steps
+from bowcli.arrays.segments import Array, offsets, spread
 from bowcli.arrays.threads import Lazy
 from bowcli.corpus.inputs import Inputs
 from bowcli.corpus.keeping import Keeping, KeptDocuments
-from bowcli.model import Cells, Rows, Table, Vocabulary
+from bowcli.model import NAMELESS, Cells, Rows, Table, Vocabulary
 from bowcli.operations.compare import Measure, compare_vectors
 from bowcli.operations.count import count_parts, prune_parts
 from bowcli.operations.inputs import keep
@@ -22,18 +23,19 @@ from bowcli.operations.weigh import weigh
 from bowcli.report import Report
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import Match, Similarity
+from bowcli.similarity.search import Neighbours
 from bowcli.weighting import default_weighting
 
 FOR_NAMES = {"analyzer": "char-wb", "ngrams": (3, 3), "strip_punctuation": True}
-ROWS_A_BLOCK = 20_000
 
 
 class Matches(Struct):
+    """The search goes on while the table is written, and `best` fills as it does."""
+
     left: KeptDocuments
     right: KeptDocuments
-    sizes: Array  # matches of each left row
-    rows: Array  # on the right, best first
-    scores: Array
+    found: Iterator[Neighbours]
+    best: list[tuple[Array, Array, Array]]  # left rows with a match, its row and its score
 
 
 def match(
@@ -45,15 +47,15 @@ def match(
     parts = list(count_parts(left, recipe.analysis, runtime, report))
     parts += second_parts(right, recipe.analysis, runtime, report)
     counts = prune_parts(parts, Vocabulary(analysis=recipe.analysis), recipe, runtime, report.tally)
-    blocks = list(weigh(counts, default_weighting(counts.vocabulary), runtime, Report()).blocks)
+    weights = weigh(counts, default_weighting(counts.vocabulary), runtime, Report()).blocks
+    blocks = list(weights.map(lambda rows: replace(rows, documents=NAMELESS)))
     first_right = (
         int(np.searchsorted(np.cumsum([len(rows.sizes) for rows in blocks]), len(kept[0]))) + 1
     )
     sides = Lazy[Rows](blocks[first_right:]), Lazy[Rows](blocks[:first_right])
     compared = compare_vectors(*sides, counts.vocabulary.width, Measure("cosine", "tfidf"))
-    found = list(find_neighbours(compared, search_for(search, compared.measure), runtime, Report()))
-    arrays = zip(*((block.sizes, block.rows, block.scores) for block in found), strict=True)
-    return Matches(kept[0], kept[1], *map(np.concatenate, arrays))
+    found = find_neighbours(compared, search_for(search, compared.measure), runtime, Report())
+    return Matches(kept[0], kept[1], found, [])
 
 
 def joined_table(matches: Matches) -> Table:
@@ -68,18 +70,18 @@ def joined_table(matches: Matches) -> Table:
 
 
 def _blocks(matches: Matches) -> Iterator[Sequence[Cells]]:
-    bounds = offsets(matches.sizes)
-    for some in steps(len(matches.sizes), ROWS_A_BLOCK):
-        sizes, found = matches.sizes[some], slice(bounds[some.start], bounds[some.stop])
-        lines = np.maximum(sizes, 1)
-        filled = spread(offsets(lines)[:-1], sizes)
-        left = matches.left.take(np.arange(some.start, some.stop).repeat(lines))
-        right = matches.right.take(matches.rows[found])
-        own = [as_cells([row.fields.get(name) for row in left]) for name in matches.left.names]
+    for found in matches.found:
+        matched = np.flatnonzero(found.sizes)
+        firsts = offsets(found.sizes)[matched]
+        matches.best.append((found.queries[matched], found.rows[firsts], found.scores[firsts]))
+        lines = np.maximum(found.sizes, 1)
+        filled = spread(offsets(lines)[:-1], found.sizes)
+        left, right = matches.left.take(found.queries.repeat(lines)), matches.right.take(found.rows)
+        own = [[row.fields.get(name) for row in left] for name in matches.left.names]
         theirs = [[row.fields.get(name) for row in right] for name in matches.right.names]
-        scores = list(map(float, number_strings(matches.scores[found]).tolist()))
+        scores = list(map(float, number_strings(found.scores).tolist()))
         columns: list[Sequence[object]] = [*theirs, scores]
-        yield [*own, *(_among_blanks(values, filled, len(left)) for values in columns)]
+        yield [*map(as_cells, own), *(_among_blanks(cells, filled, len(left)) for cells in columns)]
 
 
 def _among_blanks(values: Sequence[object], places: Array, size: int) -> Array:

@@ -10,7 +10,8 @@ from bowcli.similarity.scoring import (
 
 FULL_TOTAL = 32_000  # so that a total and a bound on the rest fit in sixteen bits together
 MOST_TERMS = 8000  # that are added up; each can round a total up by two
-SPREAD = -1  # in place of the number of touched documents, once they are no longer listed
+FETCHED_TERMS, FETCHED_POSTINGS = 8, 256
+SPREAD = -1  # in place of the number of noted documents, once all totals have to be swept
 
 
 def load(queries: Side, row: int, heap: int, index: Index, terms: Terms, sums: Sums) -> Query:
@@ -56,26 +57,66 @@ def _plan(size: int, norm: float, index: Index, terms: Terms) -> float:
 
 
 def add_up(
-    query: Query, first: int, stop: int, touched: int, index: Index, terms: Terms, sums: Sums
+    query: Query,
+    first: int,
+    stop: int,
+    noted: int,
+    gate: int,
+    index: Index,
+    terms: Terms,
+    sums: Sums,
 ) -> int:
-    """Adds some terms to the totals. Gives the number of touched documents, or SPREAD."""
+    """Adds some terms to the totals, and notes the documents whose totals reach the gate.
+
+    Gives the number of those, or SPREAD. The gate never falls during a query.
+    """
+    earlier, noted = noted, min(noted, 0)
+    for place in range(earlier):
+        sums.noted[noted] = sums.noted[place]
+        noted += sums.totals[sums.noted[place]] >= gate
     totals, scale = sums.totals, float64(256 / LEVELS / query.unit / query.norm)
     for place in range(first, stop):
         column = terms.columns[place]
+        if (place - first) % FETCHED_TERMS == 0:
+            _fetch(place, min(place + FETCHED_TERMS, stop), index, terms, sums)
         factor = int64(abs(terms.values[column] * scale) * index.peaks[column]) + 1
         if index.tile_starts[column] < index.tile_starts[column + 1]:
             _add_tiles(int64(column), factor, index, sums)
-            touched = SPREAD
+            noted = SPREAD
         start, end = index.starts[column], index.starts[column + 1]
-        if touched == SPREAD:
+        if noted == SPREAD:
             for posting in range(start, end):
                 totals[index.documents[posting]] += (index.levels[posting] * factor >> 8) + 1
             continue
         for posting in range(start, end):
-            sums.touched[touched] = document = index.documents[posting]
-            touched += totals[document] == 0
-            totals[document] += (index.levels[posting] * factor >> 8) + 1
-    return touched
+            document = index.documents[posting]
+            before = int64(totals[document])
+            totals[document] = after = before + (index.levels[posting] * factor >> 8) + 1
+            if after >= gate:
+                sums.noted[noted] = document
+                noted += before < gate
+    return noted
+
+
+def clear(added: int, noted: int, places: int, index: Index, terms: Terms, sums: Sums) -> None:
+    if noted == SPREAD:
+        for document in range(places):
+            sums.totals[document] = 0
+        return
+    for place in range(added):
+        column = terms.columns[place]
+        for posting in range(index.starts[column], index.starts[column + 1]):
+            sums.totals[index.documents[posting]] = 0
+
+
+def _fetch(first: int, stop: int, index: Index, terms: Terms, sums: Sums) -> None:
+    """Reads a little of some terms' postings, so that memory sends them all at the same time."""
+    seen = 0
+    for place in range(first, stop):
+        start, end = index.starts[terms.columns[place]], index.starts[terms.columns[place] + 1]
+        for posting in range(start, min(end, start + FETCHED_POSTINGS), 16):
+            seen += int64(index.documents[posting]) + index.levels[posting]
+    sums.factors[0] = seen & 1  # or the compiler would leave it out
 
 
 def _add_tiles(column: int, factor: int, index: Index, sums: Sums) -> None:

@@ -68,7 +68,7 @@ def confirm_copies(side: Side, ranks: UInt8s, rows: Int64s, is_copy: UInt8s) -> 
     return 0
 
 
-def measure_columns(side: Side, ranks: UInt8s, norms: Float64s, index: Index) -> int:
+def measure_columns(side: Side, norms: Float64s, index: Index) -> int:
     """Sets each column's peak, and puts its number of postings two places on in `starts`.
 
     `norms` are by row, and zero for all but a document's first.
@@ -76,7 +76,7 @@ def measure_columns(side: Side, ranks: UInt8s, norms: Float64s, index: Index) ->
     for row in range(side.size):
         for place in range(side.bounds[row], side.bounds[row + 1] if norms[row] else 0):
             column, weight = side.columns[place], abs(side.values[place] / norms[row])
-            if ranks[column] != UNSHARED and weight > 0:
+            if index.grades[column] and weight > 0:
                 peak = index.peaks[column]
                 index.peaks[column] = weight if weight > peak else peak
                 index.starts[column + 2] += 1

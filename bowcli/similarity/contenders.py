@@ -24,37 +24,25 @@ FETCHED, MOST_FETCHED = 32, 200  # rows at a time; of a longer list, few are sco
 class Round(NamedTuple):
     """What a document's total may still lack. A scout leaves that out."""
 
-    touched: int
     heads: UInt16s  # from `head` on: each document's norm in the remaining terms
     head: int
-    most: int  # that those can add, whatever its norm
+    factor: int  # the query's norm there
+    most: int  # that those terms can add, whatever the document's norm
     slack: int  # that tiles may have rounded off
-    faint: int  # a total below this cannot win, whatever its head
+    faint: int  # a total below this cannot win
 
 
 def new_round(
-    task: Task,
-    added: int,
-    touched: int,
-    is_scout: bool,
-    least: float,
-    index: Index,
-    heads: Heads,
-    terms: Terms,
-    sums: Sums,
+    task: Task, added: int, is_scout: bool, least: float, index: Index, heads: Heads, terms: Terms
 ) -> Round:
-    """It also sets the factor, which is the query's norm in the remaining terms."""
     unit, norm, head, most = task.query.unit, terms.rest_norms[added], 0, 0
     factor = int64(min(norm / unit * 256 / LEVELS + 1, 65535.0))
     if added < task.query.size and not is_scout:
-        rest = min(norm, terms.rest_peaks[added])
-        most = int64(rest / unit) + 1
-        touched = SPREAD if rest >= least else touched  # a document could win on the rest alone
+        most = int64(min(norm, terms.rest_peaks[added]) / unit) + 1
         if factor < 0xFFFF:  # or else the peaks are the tighter bound
             head = max(int64(index.grades[terms.columns[added]]) - heads.grade, 0)
-    set_factor(factor, sums)
-    faint = int64(min(least / unit, 65535.0)) - most - added - 1 if most else 65535
-    return Round(touched, heads.levels, head * task.documents.places, most, added + 1, faint)
+    faint = int64(min(max(least / unit, 0.0), 65535.0)) - most - added - 1
+    return Round(heads.levels, head * task.documents.places, factor, most, added + 1, faint)
 
 
 def _bound(document: int, factor: int, round: Round, sums: Sums) -> int:
@@ -64,22 +52,23 @@ def _bound(document: int, factor: int, round: Round, sums: Sums) -> int:
     return uint16(sums.totals[document] + (rest if rest < most else most) + round.slack)
 
 
-def find_tops(places: int, round: Round, sums: Sums) -> int:
-    """Notes the largest bound of each *run*: a touched document, or some neighbours."""
-    for run in range(round.touched):
-        document = int64(sums.touched[run])
+def find_tops(places: int, noted: int, round: Round, sums: Sums) -> int:
+    """Finds the largest bound of each *run*: a noted document, or else some neighbours."""
+    set_factor(round.factor, sums)
+    for run in range(noted):
+        document = int64(sums.noted[run])
         sums.tops[run] = sums.totals[document] + round.slack
-        if sums.totals[document] >= round.faint:
+        if round.most:
             sums.tops[run] = _bound(document, sums.factors[0], round, sums)
-    if round.touched != SPREAD:
-        return round.touched
+    if noted != SPREAD:
+        return noted
     for run in range(places // SWEEP):
         top = uint16(0)
-        for place in range(SWEEP if round.faint > 0 else 0):
+        for place in range(SWEEP if round.faint > 0 or not round.most else 0):
             total = sums.totals[run * SWEEP + place]
             top = total if total > top else top
         sums.tops[run] = top + round.slack
-        if top >= round.faint:
+        if round.most and top >= round.faint:
             for place in range(SWEEP):
                 bound = _bound(run * SWEEP + place, sums.factors[place], round, sums)
                 top = bound if bound > top else top
@@ -107,16 +96,16 @@ def leading_bound(wanted: int, runs: int, sums: Sums) -> int:
     return low
 
 
-def list_from(least: int, most: int, runs: int, round: Round, sums: Sums) -> int:
+def list_from(least: int, most: int, runs: int, noted: int, round: Round, sums: Sums) -> int:
     """Lists the documents whose bounds reach `least`, and gives their number, up to `most`."""
-    listed, length = 0, SWEEP if round.touched == SPREAD else 1
+    listed, length = 0, SWEEP if noted == SPREAD else 1
     for start in range(0, runs if most else 0, SWEEP):
         stop = min(start + SWEEP, runs)
         for run in range(
             start, stop if listed < most and runs_from(least, start, stop, sums) else 0
         ):
             if sums.tops[run] >= least:
-                first = run * SWEEP if round.touched == SPREAD else int64(sums.touched[run])
+                first = run * SWEEP if noted == SPREAD else int64(sums.noted[run])
                 for document in range(first, first + length):
                     sums.listed[listed] = document
                     listed += _bound(document, sums.factors[0], round, sums) >= least

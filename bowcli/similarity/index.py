@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bowcli.arrays.segments import Array, largest, offsets
+from bowcli.arrays.threads import in_background
 from bowcli.similarity import arranging
 from bowcli.similarity.arranging import MARKED, UNMARKED
 from bowcli.similarity.layout import (
@@ -26,7 +27,7 @@ from bowcli.similarity.layout import (
 )
 from bowcli.similarity.vectors import Vectors
 
-RAREST_IN_TILES = 200  # one document in this many; a tile makes the search sweep over all totals
+RAREST_IN_TILES = 50  # one document in this many; a tile makes the search sweep over all totals
 TYPICAL = 0.85  # the share of the documents whose heads are no larger than a typical one
 STEPS_A_SCORE, STEPS_A_VALUE = 200, 3  # an exact score fetches its row from memory
 
@@ -52,7 +53,7 @@ def side_of(vectors: Vectors, width: int, run: Runner) -> tuple[Side, Array]:
 
 
 def arrange(
-    corpus: Vectors, width: int, metric: int, is_among_itself: bool, run: Runner
+    corpus: Vectors, width: int, metric: int, is_among_itself: bool, run: Runner, threads: int
 ) -> Arranged:
     side, frequency = side_of(corpus, width, run)
     ranks = (frequency > is_among_itself).astype(np.uint8) * np.uint8(UNMARKED)
@@ -60,9 +61,12 @@ def arrange(
     marked = shared[largest(frequency[shared], MARKED)]
     ranks[marked] = MARKED + 1 - np.arange(len(marked))
 
+    grades = np.zeros(width, np.uint8)
+    grades[shared] = 2 * np.log2(frequency[shared], dtype=np.float32) + 1
+
     documents = _documents(side, ranks, metric, run)
-    index = _index(side, ranks, documents, run)
-    heads = _heads(side, documents, index, run)
+    waiting = in_background(lambda: _heads(side, documents, grades, run), threads)
+    index, heads = _index(side, grades, documents, run), waiting()
     strangers = _strangers(side, documents.leaders[: documents.size if metric == EUCLIDEAN else 0])
     if metric == COSINE:  # the product of two rows' weights is their score already
         ones = np.ones(documents.size)
@@ -102,12 +106,12 @@ def _documents(side: Side, ranks: Array, metric: int, run: Runner) -> Documents:
     )
 
 
-def _index(side: Side, ranks: Array, documents: Documents, run: Runner) -> Index:
+def _index(side: Side, grades: Array, documents: Documents, run: Runner) -> Index:
     """Room that stays unused is never touched, and so takes no memory."""
-    width, values = len(ranks), len(side.values)
+    width, values = len(grades), len(side.values)
     index = Index(
         peaks=np.zeros(width),
-        grades=np.zeros(width, np.uint8),
+        grades=grades,
         starts=np.zeros(width + 2, np.int64),
         documents=np.empty(values, np.int32),
         levels=np.empty(values, np.uint8),
@@ -117,22 +121,19 @@ def _index(side: Side, ranks: Array, documents: Documents, run: Runner) -> Index
     )
     norms = np.zeros(side.size)
     norms[documents.leaders] = documents.norms
-    run(arranging.measure_columns)(side, ranks, norms, index)
+    run(arranging.measure_columns)(side, norms, index)
     np.cumsum(index.starts, out=index.starts)
     run(arranging.fill_postings)(side, documents, index)
     run(arranging.make_tiles)(index, width, max(documents.size // RAREST_IN_TILES, PAIRS))
-    steps = steps_of(index)
-    shared = np.flatnonzero(steps)
-    index.grades[shared] = 2 * np.log2(steps[shared], dtype=np.float32) + 1
     return index
 
 
-def _heads(side: Side, documents: Documents, index: Index, run: Runner) -> Heads:
+def _heads(side: Side, documents: Documents, grades: Array, run: Runner) -> Heads:
     levels = np.zeros((HEADS, documents.places), np.uint16)
-    heads = Heads(max(int(index.grades.max(initial=0)) + 1 - HEADS, 0), levels, np.empty(HEADS))
+    heads = Heads(max(int(grades.max(initial=0)) + 1 - HEADS, 0), levels, np.empty(HEADS))
     heads = heads._replace(levels=levels.ravel())
     levels[0] = LEVELS << 8
-    run(arranging.measure_heads)(side, documents, index.grades, heads, np.zeros(GRADES))
+    run(arranging.measure_heads)(side, documents, grades, heads, np.zeros(GRADES))
     sample = np.sort(levels[:, : documents.size : documents.size // 1000 + 1])
     heads.typical[:] = sample[:, int(sample.shape[1] * TYPICAL)] / (LEVELS << 8)
     return heads

@@ -15,6 +15,7 @@ from bowcli.similarity.adding import (
     MOST_TERMS,
     SPREAD,
     add_up,
+    clear,
     load,
 )
 from bowcli.similarity.contenders import (
@@ -44,9 +45,11 @@ from bowcli.similarity.scoring import (
     standing_at,
 )
 
-DOCUMENTS_A_STEP = 10  # with more touched documents than one in this many, all totals are swept
+SWEEP_STEPS, CHEAP_STEPS = 0.2, 0.04  # for each document: what a sweep is worth, and a trifle
+LEAKY = 10  # a gate under this part of the needed total lets nearly all touched documents through
+DOCUMENTS_A_STEP = 14  # with more touched documents than one in this many, all totals are swept
 MOST_SCOUTED = 100  # with more results than this, the leaders teach too little
-FIRST_SHARE, SCOUTED_SHARE = 1 / 16, 1 / 8  # the first round and the last scout, of all steps
+FIRST_SHARE, SCOUTED_SHARE = 1 / 24, 1 / 8  # the first round and the last scout, of all steps
 SCOUT_GROWTH, GROWTH = 4.0, 1.7  # of the steps, from round to round
 CAUTION = 1.5  # a winner must need this many times what the rest gives a typical document
 
@@ -87,22 +90,28 @@ def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums
     standing, last = standing_at(task, 0, task.goal.floor), min(query.size, MOST_TERMS)
     leaders = top + (top >> 2) + 2 if top <= MOST_SCOUTED else 0
     scouted = steps[last] * SCOUTED_SHARE if leaders else -1.0
-    added = touched = 0
+    added, noted, gate = 0, 0, 1
     while added < last:
         enough = _enough(last, places, standing.least, index, heads, terms)
         budget = max(steps[added] * SCOUT_GROWTH, steps[last] * FIRST_SHARE)
         stop = _terms_within(steps, added, last, budget)
         is_scout = stop < enough and steps[stop] <= scouted
         if not is_scout:  # a few more terms can leave far fewer contenders
-            cheap = steps[enough] + min(steps[enough] * 2.0, places / DOCUMENTS_A_STEP)
+            cheap = steps[enough] + min(steps[enough] * 2.0, places * CHEAP_STEPS)
             budget = max(cheap, steps[added] * GROWTH if scouted < 0 else 0.0)
             stop, scouted = _terms_within(steps, added, last, budget), -1.0
-        touched = SPREAD if steps[stop] * DOCUMENTS_A_STEP > places else touched
-        touched, added = add_up(query, added, stop, touched, index, terms, sums), stop
+        round = new_round(task, stop, is_scout, standing.least, index, heads, terms)
+        least = int64(min(max(standing.least / query.unit, 0.0), 65535.0))
+        gate = gate if is_scout else max(gate, round.faint)
+        is_leaky = gate * LEAKY <= least or is_scout
+        if (is_leaky and steps[stop] * DOCUMENTS_A_STEP > places) or round.most >= max(least, 1):
+            noted = SPREAD  # in the second case, a document could win on the rest alone
+        noted, added = add_up(query, added, stop, noted, gate, index, terms, sums), stop
 
-        round = new_round(task, added, touched, is_scout, standing.least, index, heads, terms, sums)
-        touched, runs = round.touched, find_tops(places, round, sums)
-        listed = list_from(leading_bound(leaders, runs, sums), 2 * leaders, runs, round, sums)
+        runs = find_tops(places, noted, round, sums)
+        listed = list_from(
+            leading_bound(leaders, runs, sums), 2 * leaders, runs, noted, round, sums
+        )
         standing = score_listed(listed, is_scout, round, sums, task, standing)
         if is_scout:
             continue
@@ -110,14 +119,17 @@ def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums
         scoring = runs_from(least, 0, runs, sums) * task.documents.scoring_steps
         stop = _terms_within(steps, added, last, steps[added] * GROWTH)
         if added == last or scoring <= steps[stop] - steps[added]:
-            listed = list_from(least, places, runs, round, sums)
+            listed = list_from(least, places, runs, noted, round, sums)
             standing = score_listed(listed, is_scout, round, sums, task, standing)
             break
-    if touched == SPREAD:
-        for document in range(places):
-            sums.totals[document] = 0
-    for place in range(touched):
-        sums.totals[sums.touched[place]] = 0
+    clear(
+        added,
+        SPREAD if steps[added] * DOCUMENTS_A_STEP > places else noted,
+        places,
+        index,
+        terms,
+        sums,
+    )
     return standing
 
 
@@ -134,8 +146,8 @@ def _enough(last: int, places: int, least: float, index: Index, heads: Heads, te
     likely = last
     for added in range(last):
         if min(terms.rest_norms[added], terms.rest_peaks[added]) < least:
-            is_listed = terms.steps[added] * DOCUMENTS_A_STEP <= places  # which spares a sweep
-            return added if is_listed else min(likely, added)
+            further = terms.steps[added] - terms.steps[min(likely, added)]
+            return added if further <= places * SWEEP_STEPS else likely  # it spares a sweep
         head = max(int64(index.grades[terms.columns[added]]) - heads.grade, 0)
         if terms.rest_norms[added] * CAUTION * heads.typical[head] < least:
             likely = min(likely, added)

@@ -18,8 +18,8 @@ LEVELS = 255  # a weight is rounded up to one of this many parts of its column's
 TILE = 256  # documents
 PAIRS = TILE // 2  # a tile's two halves share each sixteen bits
 TILE_STEPS = 22  # a *step* is the time to add up one posting
-GRADES = 80  # a column's grade rises by two when its steps double
-HEADS = 9
+GRADES = 80  # a column's grade rises by two when twice as many rows have it
+HEADS = 11
 
 
 class Side(NamedTuple):
@@ -91,7 +91,7 @@ class Terms(NamedTuple):
     """One thread's room for a query. `values` is zero between queries."""
 
     values: Float32s  # by column
-    columns: Int32s  # from the quickest to add up to the slowest
+    columns: Int32s  # from the rarest to the most frequent
     steps: Int64s  # for each number of those columns, the work of adding them up,
     rest_norms: Float64s  # the norm of the others' weights,
     rest_peaks: Float64s  # and the most that the others can add to any document
@@ -101,7 +101,7 @@ class Sums(NamedTuple):
     """One thread's room for adding up. `totals` is zero between queries."""
 
     totals: UInt16s  # by document
-    touched: Int32s  # the documents whose totals are not zero
+    noted: Int32s  # the documents whose totals are worth a look
     tops: UInt16s
     listed: Int32s
     bins: Int32s

@@ -23,7 +23,7 @@ METRICS = {
     "dot": layout.DOT,
 }
 WORTH_COMPILING = 150_000  # steps, of which plain Python takes a few million a second
-BLOCK_STEPS = 50_000_000  # a few hundredths of a second, so that Ctrl-C answers
+BLOCK_STEPS = 150_000_000  # up to a fifth of a second, so that Ctrl-C answers
 RESULTS = 1 << 17  # held by a thread, beside those of one query
 STEPS_A_RESULT = 300
 
@@ -50,7 +50,8 @@ class Searcher:
         self.sign = -1 if metric == layout.EUCLIDEAN else 1  # turns a score into closeness
         run: Runner = compiled if needs_machine_code(corpus, queries) else _as_it_is
         self._search = run(kernel.search)
-        self._arranged = arrange(corpus, width, metric, queries is corpus, run)
+        threads = 1 if run is _as_it_is else 2
+        self._arranged = arrange(corpus, width, metric, queries is corpus, run, threads)
         side = self._arranged.corpus if queries is corpus else side_of(queries, width, run)[0]
         self._queries = side
 
@@ -109,7 +110,7 @@ def _new_room(arranged: Arranged, queries: Side, top: int) -> tuple[Terms, Sums,
     )
     sums = Sums(
         totals=np.zeros(places, np.uint16),
-        touched=np.empty(places, np.int32),
+        noted=np.empty(places, np.int32),
         tops=np.empty(places, np.uint16),
         listed=np.empty(places + 1, np.int32),
         bins=np.empty(layout.GRADES + 1, np.int32),

@@ -1,7 +1,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import largest, offsets
+from bowcli.arrays.segments import largest
 from bowcli.cli.invocation import Invocation
 from bowcli.cli.outputs import Delivery
 from bowcli.corpus.inputs import Inputs
@@ -42,9 +42,8 @@ def _open(call: Invocation, side: int, options: Match) -> Inputs:
 
 
 def _describe(report: Report, matches: Matches, threshold: float) -> None:
-    matched = np.flatnonzero(matches.sizes)
-    best = offsets(matches.sizes)[matched]
-    scores, rows = matches.scores[best], len(matches.sizes)
+    matched, others, scores = map(np.concatenate, zip(*matches.best, strict=True))
+    rows = len(matches.left)
     report.facts["matched"] = (
         f"{len(matched):,} of {plural(rows, 'row|s')} ({percent(len(matched) / rows)}), "
         f"at {threshold:g} or more"
@@ -56,6 +55,6 @@ def _describe(report: Report, matches: Matches, threshold: float) -> None:
         above = reached
     report.facts["scores"] = ", ".join(bands)
     weakest = largest(-scores, WEAKEST)
-    pairs = matches.left.take(matched[weakest]), matches.right.take(matches.rows[best[weakest]])
+    pairs = matches.left.take(matched[weakest]), matches.right.take(others[weakest])
     for number, (score, left, right) in enumerate(zip(scores[weakest], *pairs, strict=True), 1):
         report.facts[f"weakest {number}"] = f"{score:.2f}  {left.text[:60]} ~ {right.text[:60]}"
