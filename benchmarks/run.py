@@ -78,6 +78,11 @@ def main(folder: str, *names: str) -> None:
     for job in JOBS:
         if not names or job.name.startswith(names):
             print(bench.row(job), flush=True)
+    if not names or "cluster" in names:
+        bench.work.mkdir(exist_ok=True)
+        corpora = map(bench.corpora.path, ("2gb.jsonl", "200mb.jsonl"))
+        script = [sys.executable, PEERS.with_name("cluster.py"), *corpora]
+        subprocess.run(script, cwd=bench.work, env=bench.env, check=True)
     shutil.rmtree(bench.work, ignore_errors=True)
     if not names or any(name.startswith("python") for name in names):
         corpus = bench.corpora.path("english.jsonl")

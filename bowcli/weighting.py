@@ -142,8 +142,8 @@ class Weigher:
         self, weighting: Weighting, vocabulary: Vocabulary, dtype: str = "float32"
     ) -> None:
         self._weighting, self._dtype = weighting, dtype
-        self._frequency, rarity, _ = factors(weighting.scheme)
-        if vocabulary.hashing and vocabulary.hashing.signed and not self._frequency.is_linear:
+        frequency, rarity, _ = factors(weighting.scheme)
+        if vocabulary.hashing and vocabulary.hashing.signed and not frequency.is_linear:
             raise DataError(
                 f"Signed hashing gives negative counts, which the {weighting.scheme} scheme cannot "
                 "weigh.\nHash with --no-signed. Signed counts suit only the schemes "
@@ -164,7 +164,7 @@ class Weigher:
         """One for each count, before rounding."""
         rows = binary(rows) if self._weighting.binary else rows
         context = Context(rows, self._weighting, self._mean_length)
-        weights = self._frequency.of(rows.values, context)
+        weights = factors(self._weighting.scheme)[0].of(rows.values, context)
         if self.idf is not None:
             weights *= look_up(self.idf, rows.columns)
         if self._weighting.norm != "none":

@@ -39,7 +39,7 @@ def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
     result.err = result.stderr.decode()
     assert "Traceback" not in result.err, result.err
     assert "Warning:" not in result.err, result.err
-    assert result.returncode == status, result.err
+    assert status in (None, result.returncode), result.err
     return result
 
 
@@ -83,6 +83,12 @@ def vocabulary(*arguments, **options):
 def matrix(*arguments, **options):
     run(*arguments, "-o", "result.npz", **options)
     return bowcli.load("result.npz")
+
+
+def same_matrix(*paths):
+    one, other = map(bowcli.load, paths)
+    names = [(own.ids, own.labels, own.terms, own.matrix.dtype) for own in (one, other)]
+    return names[0] == names[1] and (one.matrix != other.matrix).nnz == 0
 
 
 def write(name, content):

@@ -28,7 +28,9 @@ def count(texts, analysis, batch_size, room, limits=None):
     )
     merging = merge.Merge(list(parts), shelf, 1 << 30, threads=2)
     blank = Vocabulary(analysis=analysis)
-    vocabulary = merging.vocabulary(blank, limits or Limits(1, len(texts)), by_frequency=False)
+    pieces = merging.terms(limits or Limits(1, len(texts)))
+    sizes = sum(map(len, pieces)), sum(len(piece.text) for piece in pieces)
+    vocabulary = merge.assemble(blank, pieces, *sizes, 1 << 30)
     rows, names = Sparse.of(merging.blocks()), vocabulary.terms.tolist()
     cells = iter(zip(rows.columns.tolist(), rows.values.tolist(), strict=True))
     found = [[next(cells) for _ in range(size)] for size in rows.sizes]

@@ -8,6 +8,7 @@ import io
 import json
 import lzma
 import os
+import random
 from pathlib import Path
 
 import pandas as pd
@@ -389,7 +390,7 @@ def test_joined_matrices_are_not_taken_for_the_last_one():
 @pytest.mark.parametrize("change", ["mv new.jsonl old.jsonl", "cat new.jsonl > old.jsonl"])
 @pytest.mark.parametrize("options", [[], ["--input-format", "text"]])
 def test_an_input_that_changes_during_the_run(change, options):
-    jsonl("old.jsonl", ["old"] * 9), jsonl("new.jsonl", ["new"] * 9)
+    jsonl("old.jsonl", ["old"] * 40_000), jsonl("new.jsonl", ["new"] * 40_000)
     os.utime("old.jsonl", (0, 0))
     os.mkfifo("later")  # it is opened after the first file was found, and before that is counted
     script = (
@@ -488,3 +489,17 @@ class Finder:
             raise ImportError
 sys.meta_path.insert(0, Finder)
 """
+
+
+@pytest.mark.parametrize("split", ["line", "paragraph"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_file_that_workers_read_in_windows_gives_what_a_pipe_gives(split, end):
+    rng = random.Random(0)
+    lines = [
+        rng.choice(["", "", " ", f"line {n} " + "x" * rng.randrange(90)]) for n in range(99_000)
+    ]
+    content = end.join([*lines, *[""] * 200_000, "last", *[""] * 200_000]).encode()
+    options = "tokens", "--split", split, "--memory", "100M"
+    from_file = run(*options, write("in.txt", content)).out
+    assert from_file.replace("in.txt", "(standard input)") == run(*options, stdin=content).out
+    assert "in.txt:299001\tlast" in from_file

@@ -1,18 +1,15 @@
 """The same bytes in memory, spilled, spawned and on Dask; budgets and streaming."""
 
 import json
-import os
 import random
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from distributed import Client
-from support import COMMAND, after, error, jsonl, peak_memory, run, write, zipf_texts
+from support import COMMAND, error, jsonl, peak_memory, run, write, zipf_texts
 
 from bowcli.runtime import machine
 
@@ -24,10 +21,6 @@ JOBS = [
 ]
 SPAWNING = (
     "import multiprocessing as m, bowcli.cli.main as c; m.set_start_method('spawn'); c.main()"
-)
-OTHER_VERSION = (
-    "import distributed.versions as v; real = v.get_package_info\n"
-    "v.get_package_info = lambda names: real(names) | dict(%s)"
 )
 
 
@@ -130,66 +123,6 @@ def test_temporary_files_avoid_a_tmpfs_unless_it_is_asked_for(monkeypatch):
     assert machine.temporary_root() == "/var/tmp"
     write("mounts", "/dev/sda1 / ext4 rw 0 0\n")
     assert machine.temporary_root() is None
-
-
-@contextmanager
-def dask(*arguments):
-    command = [
-        Path(sys.executable).with_name("dask"),
-        *arguments,
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-    ]
-    quiet = {
-        "stdout": subprocess.DEVNULL,
-        "stderr": subprocess.DEVNULL,
-        "cwd": os.environ["TMPDIR"],
-    }
-    with subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], **quiet) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-@pytest.fixture
-def cluster():
-    with ExitStack() as stack:
-        file = os.path.abspath("scheduler.json")
-        stack.enter_context(dask("scheduler", "--port", "0", "--scheduler-file", file))
-        client = stack.enter_context(Client(scheduler_file=file, timeout=60))
-        worker = "worker", client.scheduler.address, "--nthreads", "1", "--no-nanny"
-        workers = [stack.enter_context(dask(*worker)) for _ in range(2)]
-        client.wait_for_workers(2, timeout=60)
-        yield client, workers
-
-
-def test_dask_gives_the_same_bytes_and_survives_a_killed_worker(cluster, corpus):
-    client, workers = cluster
-    on_cluster = "--scheduler", client.scheduler.address
-    write("docs/a.txt", "a relative path")
-    for job in JOBS[:3]:
-        arguments = *job.split(), corpus, "docs", "-o", "-"
-        assert run(*arguments, *on_cluster).stdout == run(*arguments).stdout
-    assert "bad.jsonl:1: malformed JSON" in error("vocab", write("bad.jsonl", '{"a'), *on_cluster)
-
-    arguments = [*JOBS[0].split(), *[corpus] * 4, "-q", "-o"]
-    with subprocess.Popen([*COMMAND, *arguments, "out.npz", *on_cluster]) as process:
-        while not all(any("run" in key for key in keys) for keys in client.processing().values()):
-            assert process.poll() is None
-        workers[0].kill()
-    assert process.returncode == 0
-    assert Path("out.npz").read_bytes() == run(*arguments, "-").stdout
-
-    for prelude, difference in (
-        ("import unicodedata; unicodedata.unidata_version = '1.1'", "has Unicode tables"),
-        (OTHER_VERSION % "python='2.7.1'", "this machine has 2.7."),
-        (OTHER_VERSION % "distributed='1.0'", "has Dask"),
-    ):
-        assert difference in error("vocab", corpus, *on_cluster, command=after(prelude))
-    client.run(lambda: setattr(__import__("bowcli"), "__version__", "0.0.1"))
-    assert "has bowcli 0.0.1" in error("vocab", corpus, *on_cluster)
 
 
 def test_an_unreachable_scheduler():

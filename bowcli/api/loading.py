@@ -3,14 +3,18 @@
 import os
 from contextlib import closing
 from dataclasses import dataclass
+from io import BytesIO
 
 from scipy.sparse import csr_matrix
 
 from bowcli.errors import DataError
 from bowcli.formats.csr import to_csr
 from bowcli.formats.npz_reader import MatrixFile
+from bowcli.formats.shard_reader import open_saved_matrix
 from bowcli.formats.signatures import HEAD, own_output
+from bowcli.formats.text import open_bytes
 from bowcli.model import Label, Sparse, has_labels
+from bowcli.settings.locations import is_url, shown
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,12 @@ def public_label(label: Label) -> str | list[str] | None:
 
 
 def load(path: str | os.PathLike[str]) -> LoadedMatrix:
-    """Opens an `.npz` file that bowcli wrote.
+    """Opens an `.npz` file or a folder of shards that bowcli wrote, by its path or URL.
 
     Raises OSError if the file cannot be read, and `bowcli.errors.DataError` if it is damaged, is
     not bowcli's, or comes from a newer bowcli.
     """
-    with open(path, "rb") as stream:
-        if own_output(stream.read(HEAD)) == "vocabulary":
-            raise DataError(f"{path}: a vocabulary, not a matrix.\nUse bowcli.Vectorizer.load.")
-    with open(path, "rb") as stream, closing(MatrixFile(stream, os.fspath(path))) as file:
+    with closing(_open(os.fspath(path))) as file:
         rows, vocabulary = Sparse.of(file.matrix().blocks), file.vocabulary
     return LoadedMatrix(
         matrix=to_csr([rows.as_rows()], vocabulary.width, file.dtype),
@@ -52,3 +53,16 @@ def load(path: str | os.PathLike[str]) -> LoadedMatrix:
         ids=rows.ids,
         labels=list(map(public_label, rows.labels)) if has_labels(rows.labels) else None,
     )
+
+
+def _open(path: str) -> MatrixFile:
+    if not is_url(path) and not os.path.isdir(path):
+        open(path, "rb").close()  # for the OSError
+    if matrix := open_saved_matrix(path):
+        return matrix
+    with open_bytes(path) as stream:
+        if own_output(head := stream.read(HEAD)) == "vocabulary":
+            raise DataError(
+                f"{shown(path)}: a vocabulary, not a matrix.\nUse bowcli.Vectorizer.load."
+            )
+        return MatrixFile(BytesIO(head + stream.read()), shown(path))

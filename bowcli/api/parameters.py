@@ -85,7 +85,7 @@ class VectorizerParameters:
     memory: int | str | None = None
     """Memory for counting, over all processes. Default: what is available."""
     scheduler: str | None = None
-    """Count on the Dask cluster at this address."""
+    """Work on the Dask cluster at this address."""
     tokenizer: Tokenizer | None = None
     """A function from folded text to its words, in place of the word rule."""
 
@@ -169,7 +169,7 @@ VECTORIZER_HELP = """
     config: Read options from this YAML file.
     jobs: Cores to use. Default: all it may use.
     memory: Memory for counting, over all processes. Default: what is available.
-    scheduler: Count on the Dask cluster at this address.
+    scheduler: Work on the Dask cluster at this address.
     tokenizer: A function from folded text to its words, in place of the word rule.
 """
 READ_HELP = """

@@ -5,17 +5,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from bowcli.arrays.shelf import Shelf
+from bowcli.arrays.shelf import in_memory
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz import write_npz
-from bowcli.formats.npz_reader import MatrixFile
-from bowcli.formats.signatures import HEAD, is_matrix
+from bowcli.formats.shard_reader import open_saved_matrix
 from bowcli.formats.staging import Staging
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import is_vocabulary, saved_parameters, vocabulary_json
 from bowcli.model import Batch, Documents, Kind, Matrix, Rows, Weighting
 from bowcli.operations.transform import Transformer
+from bowcli.settings.locations import shown
 from bowcli.settings.shared import TokenizedAnalysis
 from bowcli.weighting import RAW
 
@@ -45,12 +45,14 @@ def save(transformer: Transformer, path: str) -> None:
 
 def implied_parameters(path: str) -> dict[str, Any]:
     """Those that give the values which the file was made for, if it says."""
-    if is_matrix(read_bytes(path, HEAD), path):
-        with closing(MatrixFile(path, path)) as file:
+    if file := open_saved_matrix(path):
+        with closing(file):
             matrix = file.matrix()
             return _parameters(matrix.kind, matrix.weighting, file.dtype)
     if not is_vocabulary(data := read_bytes(path)):
-        raise DataError(f"{path}: not a bowcli vocabulary.\nGive a word list to --vocab, and fit.")
+        raise DataError(
+            f"{shown(path)}: not a bowcli vocabulary.\nGive a word list to --vocab, and fit."
+        )
     return {name: value for name, value in saved_parameters(data, path).items() if name in SAVED}
 
 
@@ -67,7 +69,7 @@ def _parameters(kind: Kind, weighting: Weighting | None, dtype: str) -> dict[str
 
 def _write_as_matrix(transformer: Transformer, file: BinaryIO) -> None:
     """A matrix must have a row, so this has an empty one."""
-    zero, shelf = np.zeros(1, np.int64), Shelf(np.inf, str)
+    zero, shelf = np.zeros(1, np.int64), in_memory()
     row = Rows(zero, zero[:0], zero[:0], zero, Documents.of(Batch(ids=["(empty)"])))
     matrix = Matrix(
         blocks=Lazy([row]),

@@ -88,3 +88,8 @@ class Shelf:
                 "Free some space there, or set TMPDIR to a larger folder."
             ) from error
         return offset
+
+
+def in_memory() -> Shelf:
+    """A shelf that never needs a file."""
+    return Shelf(float("inf"), str)

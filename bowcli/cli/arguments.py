@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from bowcli.errors import UsageError
 from bowcli.settings.commands import GROUPS, SECOND_INPUTS, options_in
+from bowcli.settings.locations import shown
 from bowcli.settings.options import flag
-from bowcli.settings.values import text
 
 
 def refuse_inputs_on_both_sides(command: str, arguments: Sequence[str]) -> None:
@@ -13,7 +13,7 @@ def refuse_inputs_on_both_sides(command: str, arguments: Sequence[str]) -> None:
     has_input, opener = False, None
     for option, value in _options_and_inputs(command, arguments):
         if option is None and opener:
-            name, first, second = opener[0], text(opener[1]), text(value)
+            name, first, second = opener[0], shown(opener[1]), shown(value)
             raise UsageError(
                 f"{name} takes one input, so it is unclear where {second} belongs.\n"
                 f"Write {name} {first} {name} {second}, or put {second} before {name}."

@@ -8,11 +8,13 @@ from bowcli.corpus.walk import Walk
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.depfile import make_rules
 from bowcli.formats.identity import Identity, identity
+from bowcli.formats.manifest import MANIFEST
 from bowcli.formats.signatures import OWN_HEAD, own_output
-from bowcli.formats.staging import Staging, is_stream
+from bowcli.formats.staging import Staging, is_folder, is_stream
 from bowcli.formats.text import read_bytes
 from bowcli.operations.inputs import find_files
 from bowcli.report import Report
+from bowcli.settings.locations import inside, is_url
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input, Output, Run
 
@@ -35,14 +37,18 @@ class Files:
         yield
         if rules:
             targets = [file.path for file in self.staging.files if file is not rules]
-            sources = (path for path in self._report.paths_read if not is_stream(path))
+            sources = (
+                path for path in self._report.paths_read if not is_stream(path) and not is_url(path)
+            )
             with rules.writing() as file:
                 file.write(make_rules(targets, sources))
         self.staging.commit()
+        self._report.notes += filter(None, (getattr(f, "note", "") for f in self.staging.files))
 
     def find(self, paths: Sequence[str], *, needs_labels: bool) -> Walk:
         """The files of these inputs. The outputs must be open already."""
-        earlier_outputs = [file.path for file in self.staging.files if self._is_own(file.path)]
+        files = (file.path for file in self.staging.files if not is_folder(file.path))
+        earlier_outputs = filter(self._is_own, files)
         own = {identity(1), identity(2), *map(identity, earlier_outputs), *self._option_files()}
         walk = find_files(
             paths, self._settings[Input], self._report, own, needs_labels=needs_labels
@@ -59,9 +65,10 @@ class Files:
         """Refuses an output that is an input, unless a folder holds it from an earlier run."""
         option_files = self._option_files()
         for output in self.staging.destinations:
-            if key := identity(1 if output.path == "-" else output.path):
+            path = inside(output.path, MANIFEST) if is_folder(output.path) else output.path
+            if key := identity(1 if path == "-" else path):
                 found = self._inputs.get(key)
-                is_document = found and (found.is_named or not self._is_own(output.path))
+                is_document = found and (found.is_named or not self._is_own(path))
                 if key in option_files or is_document:
                     raise UsageError(
                         f"{output.name}: this output would overwrite an input.\n"
@@ -73,7 +80,7 @@ class Files:
         paths = (
             path for value in values for path in ([value] if isinstance(value, str) else value)
         )
-        return set(map(identity, paths))
+        return {identity(own) for path in paths for own in (path, inside(path, MANIFEST))}
 
     def _is_own(self, path: str) -> bool:
         """Whether an output's present content is from an earlier run, and so is no document."""

@@ -15,16 +15,17 @@ from bowcli.formats import exports
 from bowcli.formats.identity import identity
 from bowcli.formats.npz import write_npz
 from bowcli.formats.signatures import HEAD, own_output
-from bowcli.formats.staging import is_stream
+from bowcli.formats.staging import is_folder, is_stream
 from bowcli.formats.tables import write_table
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table
-from bowcli.model import Matrix, Rows, Table, Vocabulary, check_holds_weights
+from bowcli.model import Matrix, Table, Vocabulary, check_holds_weights
+from bowcli.operations.sharding import Census, write_shards
 from bowcli.operations.statistics import ensure_list_statistics, shelve
 from bowcli.report import Event
+from bowcli.settings.locations import is_url, shown
 from bowcli.settings.shared import Output
-from bowcli.settings.values import text
 
 Shape = Literal["matrix", "vocabulary", "table", "scores", "records"]
 FORMATS: dict[Shape, tuple[str, ...]] = {  # the first is for -o -
@@ -37,12 +38,12 @@ NAMELESS_FORMATS = ("npz", "mtx", "svm")  # these get a vocabulary file beside t
 
 
 def format_by_name(path: str, formats: Sequence[str], option: str) -> str:
-    extension = os.path.splitext(path)[1].lower().removeprefix(".")
+    extension = os.path.splitext(shown(path))[1].lower().removeprefix(".")
     if extension in formats:
         return extension
     if is_stream(path):
         return formats[0]
-    cause = f"{option} {text(path)}: the name must end in {', '.join(f'.{f}' for f in formats)}."
+    cause = f"{option} {shown(path)}: the name must end in {', '.join(f'.{f}' for f in formats)}."
     raise UsageError(f"{cause}\nOr name the format with --format." if option == "-o" else cause)
 
 
@@ -55,13 +56,17 @@ class Delivery:
         self._call, self._settings = call, call.settings[Output]
         self.format = self._choose_format(shape)
         path = self._settings.output or "-"
-        if self._settings.depfile and is_stream(path):
+        if self._settings.depfile and (is_stream(path) or is_url(path)):
             raise UsageError("--depfile needs a file to be the target.\nName one with -o.")
+        if is_weighted:
+            check_holds_weights(self.dtype)
+        self._folder = call.files.staging.add_folder(path) if is_folder(path) else None
+        if self._folder:
+            call.runtime.leaves_rows_to_workers = shape == "matrix" and bool(call.runtime.scheduler)
+            return
         self._main = call.files.staging.add(path)
         self._beside_path = beside = self._name_beside()
         self._beside = call.files.staging.add(beside) if beside and has_terms else None
-        if is_weighted:
-            check_holds_weights(self.dtype)
         call.files.check_outputs()
         if self._main.is_terminal and not self.is_screen:  # its rows would run into the bar
             call.display.close()
@@ -80,6 +85,13 @@ class Delivery:
 
     def _choose_format(self, shape: Shape) -> str:
         path, format = self._settings.output, self._settings.format
+        if path and is_folder(path):
+            if "npz" not in FORMATS.get(shape, ()) or format not in (None, "npz"):
+                raise UsageError(
+                    f"-o {shown(path)}: only a matrix in .npz can be a folder of shards.\n"
+                    "Name a file."
+                )
+            return "npz"
         if format == "table" and path not in (None, "-"):
             raise UsageError("--format table is for the screen.\nLeave out -o.")
         if format == "table" or (path is None and format is None and os.isatty(1)):
@@ -98,6 +110,8 @@ class Delivery:
         """X.vocab.json, unless that is the file given to --vocab."""
         if self.format not in NAMELESS_FORMATS or not self._main.temporary:
             return None
+        if is_url(self._main.path) and "?" in self._main.path:  # a signature holds for one name
+            return None
         stem, extension = os.path.splitext(self._main.path)
         path = (stem if extension.lower() == f".{self.format}" else self._main.path) + ".vocab.json"
         given = self._call.settings.given.get("vocab")
@@ -106,8 +120,8 @@ class Delivery:
     def table(self, table: Table, *screen: Table) -> None:
         """On a terminal, the `screen` tables stand in for it, if there are any."""
         if self.is_screen:
-            for shown in screen or [table]:
-                self._call.display.table(shown)
+            for own in screen or [table]:
+                self._call.display.table(own)
             return
         self._call.runtime.progress("Writing", 0, None)
         with self._main.writing() as file:
@@ -125,22 +139,21 @@ class Delivery:
         else:
             self.table(term_table(vocabulary))
 
-    def matrix(self, matrix: Matrix) -> None:
+    def matrix(self, matrix: Matrix, *, notes_columns: bool = False) -> Census:
         call = self._call
         if self.format != "jsonl":  # which has no vocabulary, and so can stream
             matrix = ensure_list_statistics(matrix, call.runtime, call.report)
-        seen: list[tuple[int, int]] = []
-
-        def measured(rows: Rows) -> Rows:
-            seen.append((len(rows.sizes), len(rows.values)))
-            return rows
-
-        matrix.blocks = matrix.blocks.map(measured)
-        self._write_matrix(matrix, matrix.dtype(self.dtype))
-        sizes = [sum(numbers) for numbers in zip(*seen, strict=True)]
+        census = Census(matrix.vocabulary.width if notes_columns else 0)
+        dtype = matrix.dtype(self.dtype)
+        if self._folder:
+            write_shards(matrix, self._folder, dtype, self._settings.compress, census, call.runtime)
+        else:
+            matrix.blocks = matrix.blocks.map(census.add)
+            self._write_matrix(matrix, dtype)
         if matrix.has_terms:
             describe_vocabulary(call.report, matrix.vocabulary, matrix.columns_from)
-        describe_matrix(call.report, matrix, *sizes)
+        describe_matrix(call.report, matrix, *census.totals)
+        return census
 
     def _write_matrix(self, matrix: Matrix, dtype: str) -> None:
         call, vocabulary = self._call, matrix.vocabulary

@@ -14,6 +14,7 @@ REFUSALS = {
     "matrix": "a matrix cannot be read together with other inputs.\n"
     "Join count matrices with bowcli merge first.",
 }
+REFUSALS["shards"] = REFUSALS["matrix"]
 
 
 def is_admitted(origin: Origin, head: bytes, text: bytes, reading: Reading, batch: Batch) -> bool:

@@ -11,8 +11,16 @@ from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.hints import other_reading, unused_fields
 from bowcli.corpus.keeping import KeptDocuments
 from bowcli.corpus.opening import OpenInput
-from bowcli.corpus.readers import WHOLE_FORMATS, UnopenedFile, pieces_of, weight_of
-from bowcli.corpus.reading import Origin, Piece, Reading
+from bowcli.corpus.readers import (
+    SMALL_FILE,
+    WHOLE_FORMATS,
+    FileBundle,
+    UnopenedFile,
+    can_be_cut,
+    pieces_of,
+    weight_of,
+)
+from bowcli.corpus.reading import Crew, Origin, Piece, Reading
 from bowcli.corpus.recognition import (
     COMPRESSIONS,
     RECORD_EXTENSIONS,
@@ -26,11 +34,11 @@ from bowcli.errors import DataError, UsageError
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
 from bowcli.formats.text import with_unix_lines
 from bowcli.report import PASSED_OVER, Event, Report, Tally, plural
-from bowcli.settings.values import text
+from bowcli.settings.locations import is_url, shown
 
 AS_WRITTEN = dict.fromkeys(("json", "parquet", "spreadsheet"), "jsonl")
 USUAL_COMPRESSION = 3
-SMALL_FILE = 1 << 20  # one worker can read all of it, whatever its format turns out to be
+LARGEST_BUNDLE = 1 << 30  # of text, whose counts one worker holds
 
 
 class Inputs:
@@ -55,12 +63,9 @@ class Inputs:
     @cached_property
     def size(self) -> int | None:
         """About the sum of the pieces' sizes; None if there is a pipe."""
-        total = 0
-        for origin, format in zip(self.files, self._formats, strict=True):
-            if (size := origin.size) is None:
-                return None
-            total += weight_of(size * USUAL_COMPRESSION if is_packed(origin.name) else size, format)
-        return total
+        if any(origin.size is None for origin in self.files):
+            return None
+        return sum(map(_weight, self.files, self._formats))
 
     @cached_property
     def _only(self) -> OpenInput | None:
@@ -69,12 +74,13 @@ class Inputs:
         return OpenInput(self.files[0], self.reading, self._new_path) if is_lone else None
 
     def saved_kind(self) -> str | None:
-        """ "matrix" or "vocabulary", if the input is one."""
+        """ "matrix", "shards" or "vocabulary", if the input is one."""
         if self._only is None:
             return None
         if is_matrix(self._only.head, self._only.origin.name):
             return "matrix"
-        return "vocabulary" if own_output(self._only.text_head()) == "vocabulary" else None
+        kind = own_output(self._only.text_head())
+        return kind if kind in ("shards", "vocabulary") else None
 
     def saved_path(self) -> str:
         assert self._only is not None
@@ -140,25 +146,39 @@ class Inputs:
         )
         if is_binary or (named and AS_WRITTEN.get(named, named) != form and not is_listing):
             raise UsageError(
-                f"{text(output)}: the records stay as they were, which is {TITLES[form]}."
+                f"{shown(output)}: the records stay as they were, which is {TITLES[form]}."
             )
         return form
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self, crew: Crew | None = None) -> Iterator[Piece]:
         folder = os.getcwd()
         for origin, format in zip(self.files, self._formats, strict=True):
             is_plain = origin.size is not None and not is_packed(origin.name)
             if is_plain and self._is_for_worker(origin, format):
                 yield UnopenedFile(origin, format, folder)
                 continue
+            bundle = self._bundle(origin, format, crew)
+            if bundle and crew and bundle.size <= crew.share:
+                yield bundle
+                continue
             with closing(self._only or OpenInput(origin, self.reading, self._new_path)) as opened:
                 format = format or shown_format(opened.text_head(), origin, self.reading.input)
                 if is_plain and format in WHOLE_FORMATS and not opened.is_compressed:
                     yield UnopenedFile(origin, format, folder)
+                elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
+                    yield bundle
                 else:
-                    yield from self._read(opened, format)
+                    yield from self._read(opened, format, crew)
         if self._only:
             self._only.close()
+
+    def _bundle(self, origin: Origin, format: str | None, crew: Crew | None) -> FileBundle | None:
+        """The whole file for one worker, if that spares this process from fetching it."""
+        is_far = crew and (crew.elsewhere or (is_url(origin.path) and not self._only))
+        if not is_far or origin.size is None or self.reading.keeps_records:
+            return None
+        bundle = FileBundle(_weight(origin, format), origin.from_anywhere(os.getcwd()), format)
+        return bundle if bundle.size <= LARGEST_BUNDLE else None
 
     def _is_for_worker(self, origin: Origin, format: str | None) -> bool:
         """To write records back, this process must see their header and encoding."""
@@ -168,10 +188,15 @@ class Inputs:
             return False
         return format == "spreadsheet" or (format is None and not self.reading.input.split)
 
-    def _read(self, opened: OpenInput, format: str) -> Iterator[Piece]:
-        for piece in pieces_of(opened, format, self.reading):
+    def _read(self, opened: OpenInput, format: str, crew: Crew | None) -> Iterator[Piece]:
+        for piece in pieces_of(opened, format, self.reading, crew):
             self.is_paused = opened.is_paused and piece.size > 0
             yield piece
         self._encodings.add(Encoding.of(opened.head, self.reading.input.encoding))
         if opened.header:
             self._headers.setdefault(with_unix_lines(opened.header), opened.header)
+
+
+def _weight(origin: Origin, format: str | None) -> int:
+    size = origin.size or 0
+    return weight_of(size * USUAL_COMPRESSION if is_packed(origin.name) else size, format)

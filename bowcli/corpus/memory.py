@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from bowcli.arrays.segments import portions
 from bowcli.corpus.keeping import KeptDocuments
-from bowcli.corpus.reading import BYTES_A_DOCUMENT, Piece, Reading
+from bowcli.corpus.reading import BYTES_A_DOCUMENT, Crew, Piece, Reading
 from bowcli.errors import DataError
 from bowcli.model import Batch
 from bowcli.report import Event, Report
@@ -54,7 +54,7 @@ class Texts:
             without_surrogates(self.first) if self.size is not None and self.size < most else None
         )
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self, crew: Crew | None = None) -> Iterator[Piece]:
         # Threads share a list that is here already, so it need not be cut small to save memory.
         is_shared, done = self.size is not None and self.reading.is_local, 0
         for items in chain([self.first], iter(lambda: self._take(self.reading.batch_bytes), [])):

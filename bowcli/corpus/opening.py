@@ -4,8 +4,11 @@ import os
 import select
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain
 from typing import IO
+
+from msgspec import Struct
 
 from bowcli.arrays.segments import steps
 from bowcli.corpus.compression import decompress
@@ -13,33 +16,63 @@ from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 from bowcli.formats.signatures import OWN_HEAD
-from bowcli.formats.text import MARKS, as_utf8, unreadable, with_unix_lines
+from bowcli.formats.text import MARKS, as_utf8, open_bytes, unreadable, with_unix_lines
+from bowcli.settings.locations import is_url
 
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
 
 
-class OpenInput:
-    """`new_path` names a temporary file, which only a pipe or a compressed file can need."""
+class Window(Struct):
+    """Some whole documents of a plain UTF-8 file."""
 
-    def __init__(self, origin: Origin, reading: Reading, new_path: Callable[[], str] = str) -> None:
-        self._new_path = new_path
+    start: int
+    stop: int
+    line: int  # the number of its first
+
+
+class OpenInput:
+    """`new_path` names a temporary file, for an input that cannot be read from its end."""
+
+    def __init__(
+        self,
+        origin: Origin,
+        reading: Reading,
+        new_path: Callable[[], str] = str,
+        window: Window | None = None,
+    ) -> None:
+        self._new_path, self._window = new_path, window
         self.origin, self._reading, self._encoding = origin, reading, reading.input.encoding
         self.is_paused = False  # whether the last chunk was cut short by a silent pipe
         self.header = b""  # of a table, once its reader has found it
-        self.line_ends = LineEnds()  # noted only if records are kept
-        is_stdin = origin.path == "-"
+        self.first_line = window.line if window else 1
+        self.line_ends = LineEnds(self.first_line)  # noted only if records are kept
         try:
-            self._file = open(0 if is_stdin else origin.path, "rb", closefd=not is_stdin)  # noqa: SIM115
-            self._plain = decompress(self._file)
+            self._file = open_bytes(origin.path, window.stop if window else None)
+            self._plain = self._file if window else decompress(self._file)
         except OSError as error:
             raise unreadable(origin.path, error) from error
         self.is_compressed = self._plain is not self._file
-        if origin.size is None:
+        if window:
+            self._file.seek(window.start)
+        elif origin.is_pipe:
             _widen_pipe(self._file.fileno())
-        self.head = self._read(OWN_HEAD)
+        self.head = b"" if window else self._read(OWN_HEAD)
         self._is_utf8 = self._encoding == "utf-8" and not self.head.startswith(MARKS)
-        # Whether `text` has so far given the file's own bytes, which others can then read there.
-        self.is_verbatim = self._is_utf8 and origin.size is not None and not self.is_compressed
+
+    @property
+    def has_windows(self) -> bool:
+        """Whether others can read any part of its text straight from the file."""
+        return self._is_utf8 and self.can_seek
+
+    @cached_property
+    def can_seek(self) -> bool:
+        if self.origin.size is None or self.is_compressed:
+            return False
+        if not is_url(self.origin.path):
+            return True
+        from bowcli.formats.remote import can_seek
+
+        return can_seek(self.origin.path)
 
     def close(self) -> None:
         self._plain.close()
@@ -72,13 +105,11 @@ class OpenInput:
         ):
             if self._reading.keeps_records:
                 self.line_ends.note(chunk)
-            lines = with_unix_lines(chunk)
-            self.is_verbatim &= lines is chunk
-            yield lines
+            yield with_unix_lines(chunk)
 
     def seekable(self) -> str:
         """The path of these bytes as a plain file, for the formats that are read from the end."""
-        if self.origin.size is not None and not self.is_compressed:
+        if self.can_seek:
             return self.origin.path
         with open(path := self._new_path(), "wb") as copy:
             copy.writelines(self.chunks())
@@ -101,10 +132,12 @@ class OpenInput:
 
     def _read_decompressed(self, size: int) -> bytes:
         try:
-            if self.origin.size is None and not self.is_compressed and os.name == "posix":
+            if self._window:
+                return self._file.read(min(size, self._window.stop - self._file.tell()))
+            if self.origin.is_pipe and not self.is_compressed and os.name == "posix":
                 return self._read_until_silence(size)
             return self._plain.read(size)
-        except MemoryError:
+        except (DataError, MemoryError):
             raise
         except Exception as error:  # each decompressor has errors of its own
             if isinstance(error, OSError) and error.errno:

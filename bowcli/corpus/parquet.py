@@ -20,7 +20,7 @@ from bowcli.corpus.records import (
     note_fields,
 )
 from bowcli.errors import DataError, require_extra
-from bowcli.formats.text import recode
+from bowcli.formats.text import open_bytes, recode
 from bowcli.model import Batch
 
 SEAM = b"\0PAR1PAR1\x15"  # the end of one file, and the start of the next
@@ -32,7 +32,7 @@ def parquet(path: str, origin: Origin, reading: Reading) -> Iterator[Piece]:
     from pyarrow.parquet import ParquetFile
 
     try:
-        with open(path, "rb") as stream:
+        with open_bytes(path) as stream:
             if path != origin.path:
                 _refuse_joined_files(stream, origin)
             file = ParquetFile(stream, buffer_size=1 << 20, page_checksum_verification=True)

@@ -66,13 +66,13 @@ def _without_blank_end(
             continue
         for step in steps(blanks, reading.batch_bytes):
             number = step.stop - step.start
-            yield Block(first + step.start, number, None, b"\n" * number)
+            yield Block(first + step.start, number, b"\n" * number)
         blanks = 0
         if isinstance(block, Block):
             stop = block.data.find(b"\n", len(block.data.rstrip())) + 1 or len(block.data)
             blanks = block.data.count(b"\n", stop)
             first = block.line + block.lines - blanks
-            block = Block(block.line, block.lines - blanks, block.offset, block.data[:stop])
+            block = Block(block.line, block.lines - blanks, block.data[:stop])
         yield block
 
 

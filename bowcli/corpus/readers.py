@@ -2,27 +2,30 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack
+from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.documents.extraction import MODULES, BadDocument, Extraction
 from bowcli.corpus.jsonl import json_lines
-from bowcli.corpus.opening import OpenInput
-from bowcli.corpus.reading import Origin, Parsed, Piece, Reading
+from bowcli.corpus.opening import OpenInput, Window
+from bowcli.corpus.reading import Bundle, Crew, Origin, Parsed, Piece, Reading
 from bowcli.corpus.recognition import json_form, shown_format
+from bowcli.corpus.windows import ENDS, windows
 from bowcli.formats.signatures import HEAD
-from bowcli.formats.text import recode, with_unix_lines
+from bowcli.formats.text import open_bytes, recode, with_unix_lines
 from bowcli.model import Batch
 from bowcli.report import Event
+from bowcli.settings.locations import is_url
 
 FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many bytes
 # How much longer a byte of these takes than one of plain text.
 COSTS = {"pdf": 16, "docx": 8, "spreadsheet": 8, "html": 2, "eml": 4, "mbox": 4, "subtitles": 2}
 MOST_EXTRA_COST = 16 << 20  # a large PDF is mostly pictures
+SMALL_FILE = 1 << 20  # one worker can read all of it, whatever its format turns out to be
 WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
 
 
@@ -46,11 +49,12 @@ class UnopenedFile(Struct, gc=False):
         return 0
 
     def read(self, reading: Reading, batch: Batch) -> int:
-        origin, path = self.origin, os.path.join(self.folder, self.origin.path)
+        origin = self.origin
+        path = origin.path if is_url(origin.path) else os.path.join(self.folder, origin.path)
         is_large = (origin.size or 0) > reading.limit
         try:
-            with open(path, "rb", buffering=0) as file:
-                data = file.read(HEAD) if is_large else file.readall()
+            with open_bytes(path) if is_url(path) else open(path, "rb", buffering=0) as file:
+                data = file.read(HEAD if is_large else -1)
                 reading.check_unchanged(origin, file)
         except OSError as error:
             reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
@@ -59,8 +63,29 @@ class UnopenedFile(Struct, gc=False):
         format = self.format or shown_format(text, origin, reading.input)
         if format in WHOLE_FORMATS:
             return _add_whole(data, text, is_large, format, origin, reading, batch)
-        with closing(OpenInput(replace(origin, path=path), reading)) as opened:
-            return sum(piece.read(reading, batch) for piece in pieces_of(opened, format, reading))
+        return FileBundle(self.size, origin.from_anywhere(self.folder), format).read(reading, batch)
+
+
+class FileBundle(Bundle):
+    """A file of any format and compression, or a window of a plain one."""
+
+    origin: Origin
+    format: str | None
+    window: Window | None = None
+
+    def pieces(self, reading: Reading) -> Iterator[Piece]:
+        with ExitStack() as stack:
+            new_path = partial(_temporary_path, stack)
+            opened = OpenInput(self.origin, reading, new_path, self.window)
+            stack.callback(opened.close)
+            format = self.format or shown_format(opened.text_head(), self.origin, reading.input)
+            yield from (_read if self.window else pieces_of)(opened, format, reading)
+
+
+def _temporary_path(stack: ExitStack) -> str:
+    from tempfile import TemporaryDirectory
+
+    return os.path.join(stack.enter_context(TemporaryDirectory(prefix="bowcli-")), "copy")
 
 
 class OpenedFile(Struct):
@@ -118,7 +143,10 @@ def _add_whole(
     return len(extracted)
 
 
-def pieces_of(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piece]:
+def pieces_of(
+    opened: OpenInput, format: str, reading: Reading, crew: Crew | None = None
+) -> Iterator[Piece]:
+    """With a crew, a large file is cut into windows, where its format allows."""
     origin, noted = opened.origin, Batch()
     if format in WHOLE_FORMATS:
         yield OpenedFile(origin, format, opened.whole(reading.limit))
@@ -131,7 +159,19 @@ def pieces_of(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piec
             format = json_form(opened.text_head(), format, reading.input)
     noted.tally.formats[format] += 1
     yield Parsed(noted, 0)
-    yield from _read(opened, format, reading)
+    if crew and can_be_cut(opened, format, crew):
+        origin = origin.from_anywhere(os.getcwd())
+        for window in windows(origin, format, reading, crew):
+            yield FileBundle(window.stop - window.start, origin, format, window)
+    else:
+        yield from _read(opened, format, reading)
+
+
+def can_be_cut(opened: OpenInput, format: str, crew: Crew) -> bool:
+    """For one machine, a URL is not, since the survey would fetch it a second time."""
+    is_worth_it = (opened.origin.size or 0) > SMALL_FILE
+    is_near = bool(crew.elsewhere) or not is_url(opened.origin.path)
+    return format in ENDS and is_worth_it and is_near and opened.has_windows
 
 
 def _read(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piece]:

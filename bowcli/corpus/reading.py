@@ -1,11 +1,12 @@
 """What every reader shares: the settings, the unit of work, and what to do on a bad document."""
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import IO, Protocol
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, Any, Protocol
 
 import mmh3
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bowcli.corpus.keeping import Keeping, KeptDocuments
 from bowcli.corpus.labels import Labeller
@@ -13,6 +14,7 @@ from bowcli.errors import DataError
 from bowcli.formats.identity import Stamp
 from bowcli.model import Batch
 from bowcli.report import Event, Report
+from bowcli.settings.locations import is_url
 from bowcli.settings.shared import Input
 from bowcli.settings.values import format_size
 
@@ -32,6 +34,14 @@ class Origin(Struct, frozen=True, gc=False):
     @property
     def size(self) -> int | None:
         return self.stamp.size if self.stamp else None
+
+    @property
+    def is_pipe(self) -> bool:
+        return self.stamp is None and not is_url(self.path)
+
+    def from_anywhere(self, folder: str) -> "Origin":
+        """`folder` is where a relative path starts; a cluster's workers stand elsewhere."""
+        return self if is_url(self.path) else replace(self, path=os.path.join(folder, self.path))
 
 
 class Reading(Struct):
@@ -66,8 +76,7 @@ class Reading(Struct):
 
     def check_unchanged(self, origin: Origin, file: IO[bytes]) -> None:
         """Call it after reading: it vouches for all that was read from this file so far."""
-        status = os.fstat(file.fileno())
-        if origin.stamp and not origin.stamp.fits(status, by_inode=self.is_local):
+        if origin.stamp and not origin.stamp.fits(file, by_inode=self.is_local):
             raise DataError(f"{origin.name}: changed while read.\nRun again, or give a copy of it.")
 
     def reject(self, batch: Batch, place: str, cause: str, cure: str = "") -> None:
@@ -130,6 +139,29 @@ class Piece(Protocol):
         """Adds its documents to the batch, and gives their size."""
 
 
+class Bundle(Struct):
+    """A piece that may hold many batches, and so is opened as further pieces."""
+
+    size: int
+
+    @property
+    def cargo(self) -> int:
+        return 0
+
+    def pieces(self, reading: Reading) -> Iterator[Piece]:
+        raise NotImplementedError
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        return sum(piece.read(reading, batch) for piece in self.pieces(reading))
+
+
+class Crew(Struct):
+    """Who reads a corpus. Elsewhere, they take all files that they can, and not only small ones."""
+
+    share: int = 0  # bytes of text; a larger file is worth cutting up
+    elsewhere: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] | None = None  # runs errands
+
+
 class Corpus(Protocol):
     """Documents in order: files, or texts in memory."""
 
@@ -142,7 +174,7 @@ class Corpus(Protocol):
     def size(self) -> int | None:
         """About the sum of the pieces' sizes, if it can be known before they are read."""
 
-    def pieces(self) -> Iterator[Piece]: ...
+    def pieces(self, crew: Crew | None = None) -> Iterator[Piece]: ...
 
     def finish(self, report: Report) -> None:
         """Once all is read and tallied, says how. Fails if it is not what was asked for."""
@@ -165,12 +197,19 @@ class Parsed(Struct):
 
 def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
     batch, size = Batch(), 0
-    for piece in pieces:
+    for piece in _unbundled(pieces, reading):
         size += piece.read(reading, batch)
         if size + BYTES_A_DOCUMENT * len(batch.texts) >= reading.batch_bytes * 3 / 4:
             yield _finish(batch, reading)
             batch, size = Batch(), 0
     yield _finish(batch, reading)
+
+
+def _unbundled(pieces: Iterable[Piece], reading: Reading) -> Iterator[Piece]:
+    for piece in pieces:
+        yield from (
+            _unbundled(piece.pieces(reading), reading) if isinstance(piece, Bundle) else [piece]
+        )
 
 
 def _finish(batch: Batch, reading: Reading) -> Batch:

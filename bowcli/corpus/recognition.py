@@ -78,7 +78,7 @@ def shown_format(head: bytes, origin: Origin, settings: Input) -> str:
         return "parquet"
     if settings.split:
         return settings.split
-    if origin.size is None:
+    if origin.is_pipe:
         return json_form(head, None, settings)
     if head[:1] in (b"{", b"[") and _holds_records(head, origin.name, settings):
         return json_form(head, "json", settings)

@@ -1,6 +1,7 @@
 """Finds the files that the inputs name."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -8,12 +9,15 @@ from bowcli.corpus.cards import cards_among
 from bowcli.corpus.reading import Origin
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.identity import Identity, Stamp, identity_of
+from bowcli.formats.manifest import MANIFEST, manifest_in
 from bowcli.formats.text import MARKS, decode_file, unreadable
 from bowcli.report import Event, Tally
+from bowcli.settings.locations import inside, is_url, shown
 from bowcli.settings.shared import Input
 from bowcli.settings.values import text
 
 STANDARD_INPUT = "(standard input)"
+HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
 
 
 def listed_paths(data: bytes, path: str, *, null: bool) -> list[str]:
@@ -21,7 +25,7 @@ def listed_paths(data: bytes, path: str, *, null: bool) -> list[str]:
     if data.startswith(MARKS):
         data = decode_file(data, path).encode()
     if not null and b"\0" in data:
-        raise DataError(f"{text(path)}: its names end with zero bytes.\nAdd -0.")
+        raise DataError(f"{shown(path)}: its names end with zero bytes.\nAdd -0.")
     return [os.fsdecode(n) for n in (data.split(b"\0") if null else data.splitlines()) if n]
 
 
@@ -46,11 +50,17 @@ class Walk:
         self.by_identity: dict[Identity, Origin] = {}
 
     def add(self, path: str) -> None:
-        self._input = STANDARD_INPUT if path == "-" else text(path).rstrip("/") or "/"
+        self._input = STANDARD_INPUT if path == "-" else shown(path).rstrip("/") or "/"
+        first = len(self.files)
+        if is_url(path):
+            self._add_url(path)
+            self._pass_over_cards(first)
+            return
         try:
             status = os.stat(0 if path == "-" else path)
-            if stat.S_ISDIR(status.st_mode):
-                first = len(self.files)
+            if stat.S_ISDIR(status.st_mode) and (manifest := manifest_in(path)):
+                self._add_file(manifest, os.stat(manifest), "", is_named=True)
+            elif stat.S_ISDIR(status.st_mode):
                 self._add_folder(path, status)
                 self._pass_over_cards(first)
             else:
@@ -79,8 +89,40 @@ class Walk:
             else:
                 stack.pop()
 
+    def _add_url(self, url: str) -> None:
+        from bowcli.formats.remote import find
+
+        found, passed = find(url), set[str]()
+        if "" in found:
+            self._add(url, found[""], shown(url), shown(url).split("/")[-2], is_named=True)
+        elif MANIFEST in found and (manifest := manifest_in(url)):
+            self._add(manifest, found[MANIFEST], shown(manifest), "", is_named=True)
+        else:
+            for relative in sorted(found, key=lambda name: name.encode().split(b"/")):
+                if not self._is_passed_over(url, relative, passed):
+                    own, folder = inside(url, relative), relative[: max(relative.find("/"), 0)]
+                    self._add(own, found[relative], shown(own), folder, is_named=False)
+
+    def _is_passed_over(self, url: str, relative: str, passed: set[str]) -> bool:
+        """For its own name or a folder's. Each counts once, and `passed` remembers them."""
+        for end in re.finditer(r"([^/]+)(/|\Z)", relative):
+            name, own = relative[: end.end(1)], shown(inside(url, relative))
+            if name in passed or end[1].startswith(".bowcli-"):
+                return True
+            is_hidden = end[1].startswith(HIDDEN)
+            if (
+                reason := Event.HIDDEN
+                if is_hidden
+                else self._reason_by_name(name, bool(end[2]), own)
+            ):
+                self._tally.add(reason, 1, *([own] if reason == Event.UNLABELLED else []))
+                passed.add(name)
+                return True
+        return False
+
     def _pass_over_cards(self, first: int) -> None:
-        if self._passes_cards and (cards := cards_among(found := self.files[first:])):
+        found = [file for file in self.files[first:] if not file.is_named]
+        if self._passes_cards and (cards := cards_among(found)):
             self.files[first:] = [file for file in found if file.path not in cards]
             self._tally.add(Event.CARD, len(cards), *(f.name for f in found if f.path in cards))
 
@@ -91,7 +133,7 @@ class Walk:
 
     def _status(self, entry: os.DirEntry[str], relative: str) -> os.stat_result | None:
         """None for what is passed over."""
-        if entry.name.startswith((".", "~$")):  # Office's lock files are hidden on Windows
+        if entry.name.startswith(HIDDEN):
             if not entry.name.startswith(".bowcli-"):  # an output that is being written
                 self._tally.add(Event.HIDDEN)
             return None
@@ -111,31 +153,42 @@ class Walk:
         if getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN:  # on Windows
             return Event.HIDDEN
         is_folder = stat.S_ISDIR(status.st_mode)
+        reason = self._reason_by_name(relative, is_folder, identity_of(path, status))
+        is_special = not is_folder and not stat.S_ISREG(status.st_mode)
+        return Event.SPECIAL if is_special and reason != Event.EXCLUDED else reason
+
+    def _reason_by_name(self, relative: str, is_folder: bool, identity: Identity) -> Event | None:
         if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
             return Event.EXCLUDED
         if is_folder:
             return None
         if self._is_included and not self._is_included(text(relative)):
             return Event.EXCLUDED
-        if not stat.S_ISREG(status.st_mode):
-            return Event.SPECIAL
-        if identity_of(path, status) in self._ignored:
+        if identity in self._ignored:
             return Event.OWN
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
     def _add_file(self, path: str, status: os.stat_result, folder: str, *, is_named: bool) -> None:
-        partitions = _partitions(path) if "=" in path else ()
+        # Another process could not open these by name.
+        is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
+        stamp = Stamp.of(status) if is_shared and path != "-" else None
+        identity = identity_of(0 if path == "-" else path, status)
+        self._add(path, stamp, identity, folder, is_named=is_named)
+
+    def _add(
+        self, path: str, stamp: Stamp | None, identity: Identity, folder: str, *, is_named: bool
+    ) -> None:
+        name = STANDARD_INPUT if path == "-" else shown(path)
+        partitions = _partitions(name) if "=" in name else ()
         label = dict(partitions).get(self._label_field) or None
         if self._label_from == "input":
             label = self._input
         elif self._label_from and path != "-":
-            label = text(folder if self._label_from == "folder" else os.path.basename(path)) or None
-        # Another process could not open these by name.
-        is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
-        stamp = Stamp.of(status) if is_shared and path != "-" else None
-        name = STANDARD_INPUT if path == "-" else text(path)
+            label = (
+                text(folder) if self._label_from == "folder" else os.path.basename(name)
+            ) or None
         self.files.append(Origin(path, name, stamp, label, is_named, partitions))
-        self.by_identity[identity_of(0 if path == "-" else path, status)] = self.files[-1]
+        self.by_identity[identity] = self.files[-1]
 
 
 def _partitions(path: str) -> tuple[tuple[str, str], ...]:

@@ -6,7 +6,8 @@ Terms are sorted in the parts and in the result, so rows need no second sort.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -19,7 +20,7 @@ from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import PADDING, Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.counting.parts import Part, StoredTerms, Terms
-from bowcli.counting.pruning import Highest, within
+from bowcli.counting.pruning import Highest, histogram_of, within
 from bowcli.counting.ranges import common_ranges
 from bowcli.errors import DataError
 from bowcli.model import Limits, Rows, StoredRows, Vocabulary
@@ -69,36 +70,22 @@ class Merge:
         self._most_terms = int(affordable)  # in one range
         self.tally = Tally()
 
-    def vocabulary(self, blank: Vocabulary, limits: Limits, *, by_frequency: bool) -> Vocabulary:
-        """`blank`, filled in. With `by_frequency`, `max_features` ranks by documents."""
+    def terms(self, limits: Limits, *, by_frequency: bool = False) -> list[StoredTerms]:
+        """In consecutive pieces. With `by_frequency`, `max_features` ranks by documents."""
         self._whole = self._merge_in_levels(limits)
         for merged in self._whole.ranges:
             self.tally.absorb(merged.tally)
         if limits.max_features is not None:
             self._keep_highest(limits.max_features, by_frequency)
-        terms, frequency, count = self._assemble()
-        is_pruned = any(self.tally[event] for event in PRUNED_TERMS)
-        return replace(
-            blank,
-            terms=terms,
-            documents=sum(part.documents for part in self._parts),
-            words=sum(part.words for part in self._parts),
-            document_frequency=frequency,
-            count=count,
-            pruned=blank.pruned or is_pruned,
-            limits=limits if is_pruned else blank.limits,
-        )
+        column = 0
+        for merged in self._whole.ranges:
+            merged.first_column, column = column, column + len(merged.terms)
+        return [merged.terms for merged in self._whole.ranges]
 
     def blocks(self) -> Lazy[Rows]:
-        """The parts' rows, in the columns of the vocabulary just made."""
-        is_pruned = any(self.tally[event] for event in PRUNED_TERMS)
-
-        def move(block: tuple[StoredRows, Array]) -> Rows:
-            rows = block[0].load()
-            rows.columns = look_up(block[1], rows.columns)
-            return rows.where(rows.columns != MISSING) if is_pruned else rows
-
-        return Lazy(self._blocks_and_columns(self._whole), self._threads, move)
+        """The parts' rows, in the columns of the terms just merged."""
+        move = partial(in_new_columns, is_pruned=has_pruned(self.tally))
+        return Lazy(self._blocks_and_columns(self._whole), self._threads, lambda pair: move(*pair))
 
     def _blocks_and_columns(self, group: _Group) -> Iterator[tuple[StoredRows, Array]]:
         """The group's places are final columns, which it passes down to its members."""
@@ -145,40 +132,56 @@ class Merge:
     def _keep_highest(self, most: int, by_frequency: bool) -> None:
         ranges = self._whole.ranges
         ranks = [r.terms.document_frequency if by_frequency else r.terms.count for r in ranges]
-        highest = Highest(most, (rank.read() for rank in ranks))
+        highest = Highest(most, (histogram_of(rank.read()) for rank in ranks))
         for number, (merged, rank) in enumerate(zip(ranges, ranks, strict=True)):
             chosen = highest.choose(rank.read(), self.tally)
             columns = np.where(chosen, np.cumsum(chosen) - 1, MISSING)
             ranges[number] = merged.renumber(columns, self._shelf)
             ranges[number].terms = merged.terms.select(chosen, self._shelf)
 
-    def _assemble(self) -> tuple[Strings, Array, Array]:
-        width = sum(len(merged.terms) for merged in self._whole.ranges)
-        size = sum(len(merged.terms.text) for merged in self._whole.ranges)
-        self._check_fit(width, size)
-        terms = Strings(
-            np.zeros(size + PADDING, np.uint8), np.empty(width, np.int64), np.empty(width, np.int32)
-        )
-        frequency, count = np.empty((2, width), np.int64)
-        column = place = 0
-        for merged in self._whole.ranges:
-            text, merged.first_column = merged.terms.text.read(), column
-            own, span = Strings.split(text), slice(column, column + len(merged.terms))
-            terms.buffer[place : place + len(text)] = text
-            terms.starts[span], terms.lengths[span] = own.starts + place, own.lengths
-            frequency[span] = merged.terms.document_frequency.read()
-            count[span] = merged.terms.count.read()
-            column, place = span.stop, place + len(text)
-        return terms, frequency, count
 
-    def _check_fit(self, width: int, text_size: int) -> None:
-        needed = text_size + width * BYTES_IN_A_VOCABULARY
-        if needed > self._memory or width >= 1 << 31:
-            raise DataError(
-                f"The vocabulary of {width:,} terms needs {format_size(needed)}, and the memory "
-                f"budget leaves it {format_size(self._memory)}.\n"
-                "Raise --min-df or --memory, set --max-features, or use bowcli hash."
-            )
+def in_new_columns(block: StoredRows, columns: Array, *, is_pruned: bool) -> Rows:
+    rows = block.load()
+    rows.columns = look_up(columns, rows.columns)
+    return rows.where(rows.columns != MISSING) if is_pruned else rows
+
+
+def has_pruned(tally: Tally) -> bool:
+    return any(tally[event] for event in PRUNED_TERMS)
+
+
+def assemble(
+    blank: Vocabulary, pieces: Iterable[StoredTerms], width: int, size: int, memory: int
+) -> Vocabulary:
+    """`blank`, with these `width` terms of `size` bytes in all, and their statistics."""
+    needed = size + width * BYTES_IN_A_VOCABULARY
+    if needed > memory or width >= 1 << 31:
+        raise DataError(
+            f"The vocabulary of {width:,} terms needs {format_size(needed)}, and the memory "
+            f"budget leaves it {format_size(memory)}.\n"
+            "Raise --min-df or --memory, set --max-features, or use bowcli hash."
+        )
+    terms = Strings(
+        np.zeros(size + PADDING, np.uint8), np.empty(width, np.int64), np.empty(width, np.int32)
+    )
+    frequency, count = np.empty((2, width), np.int64)
+    column = place = 0
+    for piece in pieces:
+        text = piece.text.read()
+        own, span = Strings.split(text), slice(column, column + len(piece))
+        terms.buffer[place : place + len(text)] = text
+        terms.starts[span], terms.lengths[span] = own.starts + place, own.lengths
+        frequency[span], count[span] = piece.document_frequency.read(), piece.count.read()
+        column, place = span.stop, place + len(text)
+    return replace(blank, terms=terms, document_frequency=frequency, count=count)
+
+
+def with_totals(
+    blank: Vocabulary, documents: int, words: int, limits: Limits, tally: Tally
+) -> Vocabulary:
+    """`tally` is that of the merge."""
+    blank = replace(blank, documents=documents, words=words)
+    return replace(blank, pruned=True, limits=limits) if has_pruned(tally) else blank
 
 
 def _terms_of(member: Part | _Group) -> list[StoredTerms]:

@@ -1,5 +1,6 @@
 """A part is a bounded piece of the corpus, counted on its own."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bowcli.arrays.segments import Array, narrowed
-from bowcli.arrays.shelf import Shelf, Stored
+from bowcli.arrays.shelf import Held, Shelf, Stored
 from bowcli.arrays.strings import Strings
 from bowcli.model import Rows, StoredRows, Vocabulary
 
@@ -26,6 +27,28 @@ class Terms(Struct):
             np.concatenate([piece.document_frequency for piece in pieces]),
             np.concatenate([piece.count for piece in pieces]),
         )
+
+    def term_at(self, place: int) -> bytes:
+        """The term that has this byte of the text."""
+        return self.text[self.text.rfind(0, 0, place) + 1 : self.text.index(0, place)]
+
+    def place_after(self, bound: bytes) -> int:
+        """Where the first term above the bound starts."""
+        return bisect_right(range(len(self.text)), bound, key=self.term_at)
+
+    def between(self, low: bytes | None, high: bytes | None) -> "Terms":
+        """Those above `low`, up to and including `high`."""
+        start = 0 if low is None else self.place_after(low)
+        stop = len(self.text) if high is None else self.place_after(high)
+        text = np.frombuffer(self.text, np.uint8)
+        first, last = (end - np.count_nonzero(text[:end]) for end in (start, stop))
+        return Terms(
+            self.text[start:stop], self.document_frequency[first:last], self.count[first:last]
+        )
+
+    def stored(self) -> "StoredTerms":
+        text = np.frombuffer(self.text, np.uint8)
+        return StoredTerms(Held(text), Held(self.document_frequency), Held(self.count))
 
     def split_at(self, place: int) -> tuple["Terms", "Terms"]:
         """`place` is the start of a term in `text`."""
@@ -58,6 +81,9 @@ class StoredTerms(Struct):
         data, span = text.tobytes(), (first, first + terms)
         whole = data[: data.rindex(0) + 1]
         return Terms(whole, self.document_frequency.read(*span), self.count.read(*span))
+
+    def whole(self) -> Terms:
+        return Terms(self.text.read().tobytes(), self.document_frequency.read(), self.count.read())
 
     def select(self, chosen: Array, shelf: Shelf) -> "StoredTerms":
         statistics = self.document_frequency.read()[chosen], self.count.read()[chosen]
@@ -98,6 +124,12 @@ class Statistics:
             )
         self.documents += len(rows.sizes)
         self.words += int(rows.lengths.sum())
+
+    def absorb(self, other: "Statistics") -> None:
+        self.frequency += other.frequency
+        self._repeats += other._repeats
+        self.documents += other.documents
+        self.words += other.words
 
     def fill(self, vocabulary: Vocabulary) -> Vocabulary:
         totals = {"documents": self.documents, "words": self.words}

@@ -43,24 +43,35 @@ def kept_terms(limits: Limits, frequency: Array, count: Array) -> Mask:
     kept = within(limits, frequency, Tally()) & (frequency > 0)
     if limits.max_features:
         counts = count[kept]
-        kept[np.flatnonzero(kept)] = Highest(limits.max_features, [counts]).choose(counts, Tally())
+        highest = Highest(limits.max_features, [histogram_of(counts)])
+        kept[np.flatnonzero(kept)] = highest.choose(counts, Tally())
     return np.asarray(kept)
+
+
+def histogram_of(counts: Array) -> dict[int, int]:
+    values, numbers = np.unique(counts, return_counts=True)
+    return dict(zip(values.tolist(), numbers.tolist(), strict=True))
 
 
 class Highest:
     """Chooses the `most` highest of counts that come in pieces; ties go to the earliest."""
 
-    def __init__(self, most: int, pieces: Iterable[Array]) -> None:
+    def __init__(self, most: int, histograms: Iterable[dict[int, int]]) -> None:
         histogram: Counter[int] = Counter()
-        for counts in pieces:
-            values, numbers = np.unique(counts, return_counts=True)
-            histogram.update(dict(zip(values.tolist(), numbers.tolist(), strict=True)))
+        for own in histograms:
+            histogram.update(own)
         self._lowest, self._ties_left = 0, most
         for value in sorted(histogram, reverse=True):
             if histogram[value] >= self._ties_left:
                 self._lowest = value
                 break
             self._ties_left -= histogram[value]
+
+    def quota(self, histogram: dict[int, int]) -> int:
+        """How many `choose` would take of the next piece."""
+        ties = min(histogram.get(self._lowest, 0), self._ties_left)
+        self._ties_left -= ties
+        return ties + sum(number for value, number in histogram.items() if value > self._lowest)
 
     def choose(self, counts: Array, tally: Tally) -> Array:
         """Call it with the same pieces again, in order."""

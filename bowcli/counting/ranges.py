@@ -1,6 +1,5 @@
 """Reads several sorted lists of terms side by side, a range of the alphabet at a time."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -42,16 +41,10 @@ class _Cursor:
             if self._terms_read == len(piece):
                 self._pieces.pop()
                 self._bytes_read = self._terms_read = 0
-        return self._term_at(len(self._held.text) - 1) if self._pieces else None
+        return self._held.term_at(len(self._held.text) - 1) if self._pieces else None
 
     def take(self, bound: bytes | None) -> Terms:
         """The terms at hand up to and including `bound`; without one, all."""
-        stop = len(self._held.text)
-        if bound is not None:
-            stop = bisect_right(range(stop), bound, key=self._term_at)
+        stop = len(self._held.text) if bound is None else self._held.place_after(bound)
         taken, self._held = self._held.split_at(stop)
         return taken
-
-    def _term_at(self, place: int) -> bytes:
-        text = self._held.text
-        return text[text.rfind(0, 0, place) + 1 : text.index(0, place)]

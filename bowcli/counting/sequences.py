@@ -1,11 +1,10 @@
 """The terms of a few texts in order, for the entries of a list or a look at the analysis."""
 
-import math
 from collections.abc import Sequence
 from itertools import islice
 
 from bowcli.arrays.segments import steps
-from bowcli.arrays.shelf import Shelf
+from bowcli.arrays.shelf import in_memory
 from bowcli.counting.engine import Engine
 from bowcli.model import Batch
 from bowcli.report import Tally
@@ -18,7 +17,7 @@ ROOM = 16 << 20
 def terms_in_order(texts: Sequence[str], analysis: Analysis) -> list[list[str]]:
     batches = (Batch(list(texts[step])) for step in steps(len(texts), TEXTS_A_BATCH))
     found: list[list[str]] = []
-    for part in Engine(analysis, ROOM, ordered=True).parts(batches, Shelf(math.inf, str), Tally()):
+    for part in Engine(analysis, ROOM, ordered=True).parts(batches, in_memory(), Tally()):
         for rows, terms in part.spelled_rows():
             spelled = iter(terms.tolist())
             found += (list(islice(spelled, size)) for size in rows.sizes.tolist())

@@ -9,6 +9,7 @@ import yaml
 from bowcli.errors import DataError, UsageError, suggestion
 from bowcli.formats.text import decode_file, read_bytes
 from bowcli.settings.commands import GROUPS, options_in
+from bowcli.settings.locations import is_url, shown
 from bowcli.settings.options import Option, parse_value
 from bowcli.settings.shared import SHARED
 from bowcli.settings.values import text
@@ -53,7 +54,7 @@ class _File:
         try:
             data = read_bytes(self._path, LARGEST_FILE + 1)
             if len(data) > LARGEST_FILE:
-                raise UsageError(f"{text(self._path)}: past the limit of 1M for a configuration.")
+                raise UsageError(f"{shown(self._path)}: past the limit of 1M for a configuration.")
             source = decode_file(data, self._path)
             self._check_size(source)
             return yaml.compose(source, yaml.BaseLoader)
@@ -64,7 +65,7 @@ class _File:
             raise UsageError(f"{place}: not valid YAML: {error.problem}.") from error
         except yaml.YAMLError as error:
             cause = str(error).partition("\n")[0]
-            raise UsageError(f"{text(self._path)}: not valid YAML: {cause}.") from error
+            raise UsageError(f"{shown(self._path)}: not valid YAML: {cause}.") from error
 
     def entries(self, node: yaml.Node | None) -> Iterator[tuple[yaml.Node, yaml.Node]]:
         if node is None or _is_null(node):
@@ -126,7 +127,7 @@ class _File:
         return list_source(entry, self._beside(entry), name, in_list=in_list)
 
     def _beside(self, path: str) -> str:
-        if path in ("", "-"):
+        if path in ("", "-") or is_url(path):
             return path
         local = os.path.expanduser(os.fsdecode(path.encode()))
         return os.path.join(os.path.dirname(self._path), local)
@@ -142,7 +143,7 @@ class _File:
                 raise UsageError(f"{self._place(event.start_mark)}: {limits}")
 
     def _place(self, mark: Any) -> str:
-        return f"{text(self._path)}:{mark.line + 1}"
+        return f"{shown(self._path)}:{mark.line + 1}"
 
     def _error(self, node: yaml.Node, cause: str) -> UsageError:
         return UsageError(f"{self._place(node.start_mark)}: {cause}")

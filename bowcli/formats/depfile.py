@@ -37,7 +37,9 @@ def make_rules(targets: Sequence[str], dependencies: Iterable[str]) -> bytes:
     tries first, and which applies only to the files that have a guard.
     """
     names = list(dict.fromkeys(map(_name, dependencies)))
-    rule = b" ".join(map(_name, targets)) + b":" + b"".join(b" \\\n " + name for name in names)
+    # To Make, a folder with its slash and without it are two targets.
+    goals = [*map(_name, targets), *(_name(own) + b"/" for own in targets if own.endswith("/"))]
+    rule = b" ".join(goals) + b":" + b"".join(b" \\\n " + name for name in names)
     # A guard cannot be spelled for a name with a wildcard, so that one has an idle recipe.
     own = (b"%b: ;" % n if b"?" in n else b"%b:\n.PHONY: %b" % (n, n + GUARD) for n in names)
     return DEPFILE_TITLE + b"\n".join([rule, b"", *own, b"", *_idle_twins(), b""])

@@ -2,8 +2,11 @@
 
 import os
 import stat
+from typing import IO
 
 from msgspec import Struct
+
+from bowcli.settings.locations import is_url, shown
 
 Identity = tuple[int, int] | str
 
@@ -19,7 +22,14 @@ class Stamp(Struct, frozen=True, gc=False):
     def of(cls, status: os.stat_result) -> "Stamp":
         return cls(status.st_size, status.st_mtime_ns, status.st_ino)
 
-    def fits(self, status: os.stat_result, *, by_inode: bool) -> bool:
+    def fits(self, file: IO[bytes], *, by_inode: bool) -> bool:
+        """A file at a URL brings its own stamp, where `modified` stands for its ETag, if any."""
+        if hasattr(raw := getattr(file, "raw", file), "stamp"):
+            now = raw.stamp or self
+            return now.size == self.size and (now.modified or self.modified) == (
+                self.modified or now.modified
+            )
+        status = os.fstat(file.fileno())
         if by_inode and self.inode and self.inode != status.st_ino:
             return False
         return (self.size, self.modified) == (status.st_size, status.st_mtime_ns)
@@ -33,7 +43,9 @@ def identity_of(file: str | int, status: os.stat_result) -> Identity:
 
 
 def identity(file: str | int) -> Identity | None:
-    """None for anything but a regular file."""
+    """None for anything but a regular file or a URL."""
+    if isinstance(file, str) and is_url(file):
+        return shown(file)
     try:
         status = os.stat(file)
     except OSError:

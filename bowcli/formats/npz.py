@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
+from itertools import chain
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -19,6 +21,7 @@ from bowcli.settings.shared import Analysis
 
 FORMAT, MODEL_FORMAT = "bowcli.matrix", "bowcli.model"
 LARGEST_INT32 = (1 << 31) - 1
+Member = tuple[str, Iterable[bytes | memoryview]]  # its name and its content
 
 
 class Description(Struct, kw_only=True):
@@ -63,12 +66,16 @@ def write_npz(
     compress: bool,
 ) -> None:
     """`blocks` are the matrix's own, shelved, since each member needs a pass over them."""
-    write_archive(_members(matrix, blocks, vocabulary_json, dtype), file, compress=compress)
+    members = chain(
+        [("bowcli.json", [msgspec.json.encode(description_of(matrix))])],
+        row_members(blocks, matrix.vocabulary.width, dtype),
+        column_members(matrix, vocabulary_json),
+    )
+    write_archive(members, file, compress=compress)
 
 
-def write_archive(
-    members: Iterable[tuple[str, Iterable[bytes | memoryview]]], file: BinaryIO, *, compress: bool
-) -> None:
+def write_archive(members: Iterable[Member], file: BinaryIO, *, compress: bool) -> int:
+    """Gives its checksum."""
     archive = ZipFile(_Sink(file), "w")  # type: ignore[call-overload]
     try:
         for name, pieces in members:
@@ -84,25 +91,29 @@ def write_archive(
             archive.close()
         raise
     archive.close()
+    return checksum_of(archive)
 
 
-def _members(
-    matrix: Matrix,
-    blocks: Sequence[StoredRows],
-    vocabulary_json: Callable[[], Iterable[Stored]],
-    dtype: str,
-) -> Iterator[tuple[str, Iterable[bytes | memoryview]]]:
-    vocabulary = matrix.vocabulary
+def checksum_of(archive: ZipFile) -> int:
+    return crc32(b"".join(b"%08x" % member.CRC for member in archive.infolist()))
+
+
+def row_members(blocks: Sequence[StoredRows], width: int, dtype: str) -> Iterator[Member]:
     rows, values = sum(len(b.sizes) for b in blocks), sum(len(b.values) for b in blocks)
     index = "int32" if max(rows, values) <= LARGEST_INT32 else "int64"
-    yield "bowcli.json", [msgspec.json.encode(_description(matrix))]
     yield "format.npy", npy([np.array(b"csr")], "S3", ())
-    yield "shape.npy", npy([np.array([rows, vocabulary.width])], "int64", (2,))
+    yield "shape.npy", npy([np.array([rows, width])], "int64", (2,))
     yield "indptr.npy", npy(_row_ends(blocks), index, (rows + 1,))
     yield "indices.npy", npy((b.columns.read() for b in blocks), index, (values,))
     yield "data.npy", npy((b.values.read() for b in blocks), dtype, (values,))
     yield "lengths.npy", npy((b.lengths.read() for b in blocks), "int64", (rows,))
     yield "rows.json", _rows_json(blocks)
+
+
+def column_members(
+    matrix: Matrix, vocabulary_json: Callable[[], Iterable[Stored]]
+) -> Iterator[Member]:
+    vocabulary = matrix.vocabulary
     if not matrix.has_terms:
         yield "columns.json", [msgspec.json.encode(vocabulary.terms.tolist())]
     elif not vocabulary.hashing:
@@ -115,7 +126,7 @@ def _members(
         yield "hashes.json", [msgspec.json.encode(statistics)]
 
 
-def _description(matrix: Matrix) -> Description:
+def description_of(matrix: Matrix) -> Description:
     return Description(
         format=FORMAT,
         version=VERSION,

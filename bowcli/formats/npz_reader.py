@@ -1,7 +1,7 @@
 """Reads a matrix that bowcli wrote, a block of rows at a time, checking all that it relies on."""
 
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 from zipfile import ZipFile
 
 import msgspec
@@ -12,7 +12,9 @@ from bowcli.arrays.segments import Array, offsets, portions
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
+from bowcli.formats.manifest import SHARD_FORMAT
 from bowcli.formats.npz import FORMAT, MODEL_FORMAT, Description, HashStatistics
+from bowcli.formats.text import open_bytes
 from bowcli.formats.versions import check_version, damage_reported, migrate
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary
 from bowcli.model import WITHOUT_TERMS, Batch, Documents, Label, Matrix, Rows, Vocabulary
@@ -41,11 +43,21 @@ class _ArrayMember:
         return np.frombuffer(self._file.read(length * self.dtype.itemsize), self.dtype, length)
 
 
+def checked_description(description: Description) -> Description:
+    description.analysis = migrate(description.analysis, description.version)
+    if description.hashing and not 1 <= description.hashing.width <= WIDEST_HASH:
+        raise ValueError("its hash width is impossible")
+    if (description.kind == "weights") != (description.weighting is not None):
+        raise ValueError("its kind and its weighting disagree")
+    return description
+
+
 class MatrixFile:
     def __init__(self, file: str | IO[bytes], name: str) -> None:
         self.name = name
         with damage_reported(name, "matrix"):
-            self._archive = ZipFile(file)
+            self._file = open_bytes(file) if isinstance(file, str) else file
+            self._archive = ZipFile(self._file)
             self._description = self._read_description()
             self.rows, width = _ArrayMember(self._archive, "shape.npy", "i").read().tolist()
             self.vocabulary = self._read_vocabulary()
@@ -60,6 +72,7 @@ class MatrixFile:
 
     def close(self) -> None:
         self._archive.close()
+        self._file.close()
 
     @property
     def size(self) -> int:
@@ -88,7 +101,9 @@ class MatrixFile:
                 f"{self.name}: other data comes before the matrix, as if files were joined.\n"
                 "Give one matrix, or join count matrices with bowcli merge."
             )
-        content = self._json("bowcli.json", dict) if "bowcli.json" in members else {}
+        content = msgspec.json.decode(self._member("bowcli.json") or b"{}", type=dict)
+        if content.get("format") == SHARD_FORMAT:
+            raise DataError(f"{self.name}: one shard of a matrix.\nGive the folder that it is in.")
         if content.get("format") == MODEL_FORMAT:
             raise DataError(f"{self.name}: a model, not a matrix.\nGive it to bowcli predict.")
         if content.get("format") != FORMAT:
@@ -97,24 +112,18 @@ class MatrixFile:
                 "Give the text instead."
             )
         check_version(content.get("version"), self.name)
-        description = msgspec.convert(content, Description)
-        description.analysis = migrate(description.analysis, description.version)
-        if description.hashing and not 1 <= description.hashing.width <= WIDEST_HASH:
-            raise ValueError("its hash width is impossible")
-        if (description.kind == "weights") != (description.weighting is not None):
-            raise ValueError("its kind and its weighting disagree")
-        return description
+        return checked_description(msgspec.convert(content, Description))
 
     def _read_vocabulary(self) -> Vocabulary:
         analysis, hashing = self._description.analysis, self._description.hashing
         if self._description.kind in WITHOUT_TERMS:
-            ids = self._json("columns.json", list[str])
+            ids = msgspec.json.decode(self._member("columns.json") or b"", type=list[str])
             return Vocabulary(analysis=analysis, terms=Strings.of(ids))
         if hashing is None:
-            return parse_vocabulary(self._archive.read("vocabulary.json"), self.name)
+            return parse_vocabulary(self._member("vocabulary.json") or b"", self.name)
         vocabulary = Vocabulary(analysis=analysis, hashing=hashing)
-        if "hashes.json" in self._archive.namelist():
-            saved = self._json("hashes.json", HashStatistics)
+        if content := self._member("hashes.json"):
+            saved = msgspec.json.decode(content, type=HashStatistics)
             frequency, count = np.zeros((2, hashing.width), np.int64)
             frequency[saved.columns], count[saved.columns] = saved.document_frequency, saved.count
             check_statistics(frequency, count, saved.documents, saved.words)
@@ -123,28 +132,34 @@ class MatrixFile:
             vocabulary.weighting = saved.weighting
         return vocabulary
 
-    def _json(self, member: str, shape: Any) -> Any:
-        return msgspec.json.decode(self._archive.read(member), type=shape)
+    def _member(self, name: str) -> bytes | None:
+        return self._archive.read(name) if name in self._archive.namelist() else None
 
     def _blocks(self) -> Iterator[Rows]:
+        return self._blocks_of(self._archive, self.rows)
+
+    def _blocks_of(self, archive: ZipFile, size: int) -> Iterator[Rows]:
         with damage_reported(self.name, "matrix"):
-            bounds = _ArrayMember(self._archive, "indptr.npy", "i").read()
-            lengths = _ArrayMember(self._archive, "lengths.npy", "i").read()
-            columns = _ArrayMember(self._archive, "indices.npy", "i")
-            values = _ArrayMember(self._archive, "data.npy", "if")
-            names, sizes = self._json("rows.json", _Names), np.diff(bounds)
+            bounds = _ArrayMember(archive, "indptr.npy", "i").read()
+            lengths = _ArrayMember(archive, "lengths.npy", "i").read()
+            columns = _ArrayMember(archive, "indices.npy", "i")
+            values = _ArrayMember(archive, "data.npy", "if")
+            names, sizes = (
+                msgspec.json.decode(archive.read("rows.json"), type=_Names),
+                np.diff(bounds),
+            )
             labels = names.labels or []
             shortest = 0 if self._description.kind in WITHOUT_TERMS else sizes
             if (
-                {len(sizes), len(lengths), len(names.ids), len(labels) or self.rows} != {self.rows}
+                {len(sizes), len(lengths), len(names.ids), len(labels) or size} != {size}
                 or {int(bounds[-1]), columns.length, int(sizes.sum())} != {values.length}
                 or np.any((sizes < 0) | (lengths < shortest))
             ):
                 raise ValueError("its members disagree about its rows")
             for rows in portions(sizes + 1, BLOCK):
-                size = int(bounds[rows.stop] - bounds[rows.start])
+                stored = int(bounds[rows.stop] - bounds[rows.start])
                 documents = Documents.of(Batch(ids=names.ids[rows], labels=labels[rows]))
-                cells = columns.read(size), values.read(size)
+                cells = columns.read(stored), values.read(stored)
                 yield Rows(sizes[rows], *cells, lengths[rows], documents)
 
     def _checked(self, rows: Rows) -> Rows:

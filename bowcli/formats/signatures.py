@@ -38,6 +38,7 @@ _STRING = rb'"(?:[^"\\]|\\.)*+"'
 _CELL = rb'(?:(?:"[^"]*+")++|[^,\n]*+)'
 _SIGNED = {
     "vocabulary": rb'\{\s*"format":\s*"bowcli\.vocabulary"',
+    "shards": rb'\{\s*"format":\s*"bowcli\.shards"',
     "matrix": rb"(?s:PK\x03\x04.{26}bowcli\.json)",
     "export": rb"%%MatrixMarket[^\n]*\n% bowcli\n|" + re.escape(DEPFILE_TITLE),
 }

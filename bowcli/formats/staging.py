@@ -9,10 +9,18 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from io import BufferedWriter, FileIO
 from threading import Lock
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from bowcli.errors import DataError, UsageError
-from bowcli.settings.values import text
+from bowcli.settings.locations import is_url, shown
+
+if TYPE_CHECKING:
+    from bowcli.formats.shards import ShardFolder
+
+
+def is_folder(path: str) -> bool:
+    """Whether an output is to be a folder of shards."""
+    return shown(path).endswith(("/", os.sep))
 
 
 def is_stream(path: str) -> bool:
@@ -38,7 +46,7 @@ class _Stream(FileIO):
 
 class Destination:
     def __init__(self, path: str) -> None:
-        self.path, self.name = path, "standard output" if path == "-" else text(path)
+        self.path, self.name = path, "standard output" if path == "-" else shown(path)
         self.final = os.path.realpath(path)  # through a link, not over it
         self.temporary = None
         if not is_stream(path):
@@ -115,29 +123,43 @@ class Staging:
     """`discard` can come from another thread, and never finds a commit half done."""
 
     def __init__(self) -> None:
-        self.destinations: list[Destination] = []
+        self.destinations: list[Destination | ShardFolder] = []
         self.outdated: list[str] = []  # files that describe what the commit replaces
         self._lock, self._is_discarded = Lock(), False
 
     @property
-    def files(self) -> list[Destination]:
+    def files(self) -> "list[Destination | ShardFolder]":
         return [destination for destination in self.destinations if destination.temporary]
 
     def add(self, path: str) -> Destination:
         """Opens it at once, so that an unwritable output is found before the work starts."""
         destination = Destination(path)
+        if is_url(path):
+            from bowcli.formats.uploads import Upload
+
+            destination = Upload(path)
         if destination.temporary is None:
             destination.open_stream(lambda: bool(self.files))  # a named pipe can keep this waiting
             self.destinations.append(destination)
             return destination
+        self._open(destination, partial(destination.open_file, destination.temporary))
+        return destination
+
+    def add_folder(self, path: str) -> "ShardFolder":
+        from bowcli.formats.shards import ShardFolder
+
+        folder = ShardFolder(path)
+        self._open(folder, folder.open)
+        return folder
+
+    def _open(self, destination: "Destination | ShardFolder", open_it: Callable[[], None]) -> None:
         if any(destination.final == other.final for other in self.files):
             raise UsageError(f"{destination.name}: two outputs have this name.")
         with self._lock:
             if self._is_discarded:
                 raise DataError("The run was stopped.")
             self.destinations.append(destination)
-            destination.open_file(destination.temporary)
-        return destination
+            open_it()
 
     def withdraw(self, destination: Destination) -> None:
         destination.discard()
@@ -151,7 +173,8 @@ class Staging:
                 os.unlink(path)
             # Renaming dates the folder, which Make may hold to be a dependency of these files.
             for destination in self.files:
-                os.utime(destination.final)
+                if not is_url(destination.final):
+                    os.utime(destination.final)
 
     def discard(self) -> None:
         with self._lock:

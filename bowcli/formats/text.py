@@ -2,10 +2,11 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from itertools import chain
 
 from bowcli.errors import DataError
-from bowcli.settings.values import text
+from bowcli.settings.locations import is_url, is_web, shown
 
 MARKED = {  # UTF-32's mark starts with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -44,16 +45,25 @@ def with_unix_lines(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
+def open_bytes(path: str, stop: int | None = None) -> BufferedReader:
+    """A file, a URL or standard input. Give `stop` if nothing from there on will be read."""
+    if is_url(path):
+        from bowcli.formats.remote import open_remote
+
+        return open_remote(path, stop)
+    return open(0 if path == "-" else path, "rb", closefd=path != "-")
+
+
 def read_bytes(path: str, most: int = -1) -> bytes:
     try:
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+        with open_bytes(path, most if most > 0 and not is_web(path) else None) as file:
             return file.read(most)
     except OSError as error:
         raise unreadable(path, error) from error
 
 
 def unreadable(path: str, error: OSError) -> DataError:
-    return DataError(f"{text(path)}: cannot read it: {error.strerror}.")
+    return DataError(f"{shown(path)}: cannot read it: {error.strerror}.")
 
 
 def decode_file(data: bytes, path: str) -> str:
@@ -63,7 +73,7 @@ def decode_file(data: bytes, path: str) -> str:
         return data.replace(b"\0", b"\xff").decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{text(path)}:{line}: not UTF-8 text.\nSave it as UTF-8.") from error
+        raise DataError(f"{shown(path)}:{line}: not UTF-8 text.\nSave it as UTF-8.") from error
 
 
 def is_utf8(data: bytes) -> bool:

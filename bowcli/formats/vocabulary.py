@@ -17,7 +17,7 @@ from bowcli.errors import DataError
 from bowcli.formats.text import MARKS, decode_file, recode
 from bowcli.formats.versions import VERSION, check_version, damage_reported, migrate
 from bowcli.model import Limits, Vocabulary, Weighting
-from bowcli.settings import values
+from bowcli.settings.locations import shown
 from bowcli.settings.shared import Analysis
 
 FORMAT = "bowcli.vocabulary"
@@ -89,7 +89,7 @@ def is_vocabulary(data: bytes) -> bool:
 
 def parse_vocabulary_file(data: bytes, path: str) -> Vocabulary:
     """A file of its own, which no checksum guards and an editor may have saved again."""
-    name = values.text(path)
+    name = shown(path)
     vocabulary = parse_vocabulary(
         decode_file(data, path).encode() if data.startswith(MARKS) else data, name
     )
@@ -103,7 +103,7 @@ def parse_vocabulary_file(data: bytes, path: str) -> Vocabulary:
 
 
 def saved_parameters(data: bytes, path: str) -> dict[str, str | bool]:
-    with damage_reported(values.text(path), "vocabulary"):
+    with damage_reported(shown(path), "vocabulary"):
         return msgspec.json.decode(recode(data, "utf-8"), type=_Parameters).parameters
 
 

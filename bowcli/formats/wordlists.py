@@ -9,6 +9,7 @@ from bowcli.errors import DataError
 from bowcli.formats.escaping import from_csv_cell, from_tsv_cell
 from bowcli.formats.signatures import binary_kind, own_columns
 from bowcli.formats.text import decode_file
+from bowcli.settings.locations import is_url, shown
 from bowcli.settings.values import Word, text
 
 
@@ -18,7 +19,7 @@ def list_source(entry: str, as_path: str, option: str, *, in_list: bool) -> str:
     if option == "stop_words" and is_built_in:
         return entry
     is_file = entry.endswith(".txt") or (("." in entry or "/" in entry) and os.path.isfile(as_path))
-    return as_path if is_file or not in_list else Word(entry)
+    return as_path if is_file or is_url(entry) or not in_list else Word(entry)
 
 
 def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> list[str]:
@@ -26,9 +27,9 @@ def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> li
     source = decode_file(data, path)
     lines = [line for line in source.split("\n") if line.strip()]
     if binary_kind(source[:10].encode()) or "\x01" in source:
-        raise DataError(f"{text(path)}: not a list of words.")
+        raise DataError(f"{shown(path)}: not a list of words.")
     if source.lstrip().startswith(("[", "{")) and '"' in source:
-        return _from_json(source, lines, text(path))
+        return _from_json(source, lines, shown(path))
     if own_columns(source[:100].encode()):
         if "\t" in lines[0]:
             return [from_tsv_cell(line.partition("\t")[0]) for line in lines[1:]]

@@ -1,6 +1,7 @@
 """A classifier as a file: NumPy arrays and JSON in a zip archive, with nothing pickled."""
 
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from typing import BinaryIO
 from zipfile import ZipFile
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from bowcli.arrays.segments import Array
 from bowcli.errors import DataError
 from bowcli.formats.npz import MODEL_FORMAT, npy, write_archive
-from bowcli.formats.text import unreadable
+from bowcli.formats.text import read_bytes
 from bowcli.formats.versions import VERSION, check_version, damage_reported
 from bowcli.formats.vocabulary import check_statistics, parse_vocabulary, vocabulary_json
 from bowcli.learning.classifier import Features, Model
@@ -72,10 +73,7 @@ def _members(classifier: Trained) -> Iterator[tuple[str, Iterable[bytes | memory
 
 
 def read_classifier(path: str, name: str) -> Trained:
-    try:
-        file = open(path, "rb")  # noqa: SIM115
-    except OSError as error:
-        raise unreadable(path, error) from error
+    file = BytesIO(read_bytes(path))
     if file.read(2) != b"PK":
         file.close()
         raise _no_model(name)

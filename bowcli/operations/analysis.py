@@ -19,9 +19,10 @@ from bowcli.formats.text import read_bytes
 from bowcli.report import Report
 from bowcli.runtime.budget import Budget
 from bowcli.settings.languages import IMPLIED_BY_LISTS
+from bowcli.settings.locations import is_url, shown
 from bowcli.settings.options import Settings, flag, spelled
 from bowcli.settings.shared import Analysis, TokenizedAnalysis, WordLists
-from bowcli.settings.values import Word, text
+from bowcli.settings.values import Word
 
 WORD_OPTIONS = (
     "stop_words",
@@ -141,11 +142,16 @@ def _stop_words(
             built_in += built_in_list(name)
             if name == "english" and analysis.compat:
                 report.notes.append("scikit-learn's English list is --stop-words sklearn.")
-        elif isinstance(source, Word) or os.path.exists(source) or is_stream(source):
+        elif (
+            isinstance(source, Word)
+            or os.path.exists(source)
+            or is_stream(source)
+            or is_url(source)
+        ):
             own += _entries(source, budget, report)
         else:
             raise UsageError(
-                f"--stop-words: '{text(source)}' is no file and no list."
+                f"--stop-words: '{shown(source)}' is no file and no list."
                 f"{suggestion(source, built_in_names())}\nThe lists: {', '.join(built_in_names())}."
             )
     rule, phrases = rule_for(analysis), set(analysis.phrases)

@@ -1,6 +1,5 @@
 """Resolves the options that choose columns, and opens the vocabulary, matrix or list of `vocab`."""
 
-import os
 import re
 from contextlib import closing
 from io import BytesIO
@@ -13,6 +12,7 @@ from bowcli.counting.parts import Statistics
 from bowcli.counting.sequences import terms_in_order
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
+from bowcli.formats.shard_reader import open_saved_matrix
 from bowcli.formats.signatures import HEAD, is_matrix, own_columns
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import is_vocabulary, parse_vocabulary_file
@@ -21,9 +21,9 @@ from bowcli.operations.analysis import resolve_analysis
 from bowcli.operations.recipe import Columns, Recipe, Source
 from bowcli.report import Report, plural
 from bowcli.runtime.budget import Budget
+from bowcli.settings.locations import shown
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Analysis, Pruning, Reuse, TokenizedAnalysis
-from bowcli.settings.values import text
 
 
 def analysis_for(source: Source, settings: Settings, budget: Budget, report: Report) -> Analysis:
@@ -55,18 +55,18 @@ def recipe_with(
     if flags := settings.flags_for(Pruning):
         raise UsageError(f"{flags[0]} cannot change the columns that --vocab gives.\nLeave it out.")
     if isinstance(given, Vocabulary):
-        resolve_analysis(settings, budget, report, given.analysis, text(path))
-        return Recipe(given.analysis, columns=Columns(given, "vocabulary", text(path)))
+        resolve_analysis(settings, budget, report, given.analysis, shown(path))
+        return Recipe(given.analysis, columns=Columns(given, "vocabulary", shown(path)))
     analysis = analysis_for(source, settings, budget, report)
     listed = _from_list(given, path, analysis, report)
-    return Recipe(analysis, columns=Columns(listed, "list", text(path)))
+    return Recipe(analysis, columns=Columns(listed, "list", shown(path)))
 
 
 def read_vocabulary(path: str) -> Vocabulary | bytes:
     """That of a vocabulary or matrix file. Of any other file, its content."""
-    name = text(path)
-    if os.path.isfile(path) and is_matrix(read_bytes(path, HEAD), name):
-        return _from_matrix(MatrixFile(path, name))
+    name = shown(path)
+    if matrix := open_saved_matrix(path):
+        return _from_matrix(matrix)
     data = read_bytes(path)
     if is_matrix(data[:HEAD], name):
         return _from_matrix(MatrixFile(BytesIO(data), name))
@@ -91,13 +91,13 @@ def _from_list(data: bytes, path: str, analysis: Analysis, report: Report) -> Vo
 
     entries = parse_word_list(data, path, keeps_spaces=analysis.analyzer != "word")
     if not entries or not all(entries):
-        raise DataError(f"{text(path)}: it lists no terms, or an empty one.")
+        raise DataError(f"{shown(path)}: it lists no terms, or an empty one.")
     terms = fold_terms(entries, analysis)
     first: dict[str, str] = {}
     for term, entry in zip(terms, entries, strict=True):
         if term in first:
             cure = "Remove one: a term has one column."
-            raise DataError(f"{text(path)}: '{first[term]}' and '{entry}' are one term.\n{cure}")
+            raise DataError(f"{shown(path)}: '{first[term]}' and '{entry}' are one term.\n{cure}")
         first[term] = entry
     # A table of bowcli's holds finished terms, and so does an object that gives their columns.
     if own_columns(data[:100])[:1] != ("term",) and not re.match(rb'\s*\{\s*"', data):

@@ -6,16 +6,16 @@ from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.corpus.reading import Corpus
 from bowcli.counting.engine import Engine
-from bowcli.counting.merge import BYTES_IN_A_VOCABULARY, Merge
+from bowcli.counting.merge import Merge, assemble, with_totals
 from bowcli.counting.parts import Part
 from bowcli.counting.pruning import limits_for
 from bowcli.errors import DataError
 from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
 from bowcli.operations.recipe import Columns, Recipe
 from bowcli.operations.repeats import Repeats
-from bowcli.operations.tasks import Counting, tasks_of
+from bowcli.operations.tasks import Counting, plan_for, tasks_of
 from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Report, Tally, plural
-from bowcli.runtime.budget import LARGEST_STREAMED_TASK, Plan
+from bowcli.runtime.budget import LARGEST_STREAMED_TASK
 from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
@@ -27,6 +27,10 @@ def count(
     corpus: Corpus, recipe: Recipe, runtime: Runtime, report: Report, *, keeps_rows: bool = True
 ) -> Matrix:
     """In fixed columns the rows stream: nothing is read until they are asked for."""
+    if runtime.leaves_rows_to_workers:
+        from bowcli.operations.spreading import count_on_workers
+
+        return count_on_workers(corpus, recipe, runtime, report)
     if recipe.columns:
         return _count_in(corpus, recipe.columns, runtime, report)
     parts = list(count_parts(corpus, recipe.analysis, runtime, report, keeps_rows=keeps_rows))
@@ -52,19 +56,15 @@ def count_parts(
     ordered: bool = False,
 ) -> Iterator[Part]:
     """With `columns` or `ordered` they stream: a part is gone once the next is asked for."""
-    plan = Plan(runtime.budget, analysis, _memory_of(columns.vocabulary) if columns else 0)
-    corpus.reading.batch_bytes, corpus.reading.affordable = plan.batch_bytes, plan.largest_document
-    corpus.reading.is_local = runtime.scheduler is None
-    engine = Engine(analysis, plan.room, columns.fixed if columns else None, ordered, keeps_rows)
-    if is_streamed := ordered or bool(columns):
+    is_streamed = ordered or bool(columns)
+    plan = plan_for(corpus, analysis, columns, runtime)
+    if is_streamed:
         plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
+    engine = Engine(analysis, plan.room, columns.fixed if columns else None, ordered, keeps_rows)
     runtime.progress("Counting", (meter := Meter()).read, corpus.size)
-    smallest = runtime.executor.smallest_task
-    useful = corpus.size // (2 * smallest) + 1 if corpus.size else plan.workers
-    workers = runtime.executor.workers(min(plan.workers, useful))
+    tasks, workers = tasks_of(corpus, plan, runtime)
     run = runtime.stream if is_streamed else runtime.map
     repeats, done = Repeats(report.tally, runtime.budget.free), 0
-    tasks = tasks_of(corpus, plan, workers, smallest)
     for result in run(Counting(engine, corpus.reading, meter), tasks, workers):
         report.tally.absorb(result.tally)
         repeats.check(result.ids)
@@ -75,21 +75,13 @@ def count_parts(
     corpus.finish(report)
 
 
-def _memory_of(vocabulary: Vocabulary) -> int:
-    """With the index of its terms."""
-    if vocabulary.hashing:
-        return 0
-    return 2 * (len(vocabulary.terms.buffer) + vocabulary.width * BYTES_IN_A_VOCABULARY)
-
-
 def _count_in(corpus: Corpus, columns: Columns, runtime: Runtime, report: Report) -> Matrix:
     vocabulary, tally = columns.vocabulary, report.tally
 
     def blocks() -> Iterator[Rows]:
         for part in count_parts(corpus, vocabulary.analysis, runtime, report, columns):
             yield from map(StoredRows.load, part.blocks)
-        if columns.columns_from == "corpus" and tally[Event.WORD] and not tally[Event.TERM]:
-            raise _nothing_left(tally, vocabulary.analysis)
+        require_terms_for(columns, tally)
 
     # Threads would fetch rows ahead, and so hold back those of a pipe that has fallen silent.
     threads = runtime.budget.threads if (corpus.size or 0) > 8 * WORTH_THREADS else 1
@@ -109,10 +101,14 @@ def merge_parts(
 ) -> Matrix:
     is_large = sum(part.words for part in parts) > WORTH_THREADS
     threads = runtime.budget.threads if is_large else 1
-    merge = Merge(parts, runtime.shelf, runtime.budget.free * 3 // 4, threads)
+    memory = runtime.budget.free * 3 // 4
+    merge = Merge(parts, runtime.shelf, memory, threads)
     runtime.progress("Merging", 0, None)
-    vocabulary = merge.vocabulary(blank, limits, by_frequency=by_frequency)
+    pieces = merge.terms(limits, by_frequency=by_frequency)
     tally.absorb(merge.tally)
+    totals = sum(part.documents for part in parts), sum(part.words for part in parts)
+    sizes = sum(map(len, pieces)), sum(len(piece.text) for piece in pieces)
+    vocabulary = assemble(with_totals(blank, *totals, limits, merge.tally), pieces, *sizes, memory)
     return Matrix(blocks=merge.blocks(), vocabulary=vocabulary)
 
 
@@ -120,12 +116,21 @@ def prune_parts(
     parts: list[Part], blank: Vocabulary, recipe: Recipe, runtime: Runtime, tally: Tally
 ) -> Matrix:
     limits = limits_for(recipe.pruning, sum(part.documents for part in parts), blank.analysis)
-    # With binary=True, scikit-learn ranks the ones, which is to rank by documents.
-    by_frequency = bool(blank.analysis.compat and recipe.is_for_presence)
-    matrix = merge_parts(parts, blank, limits, runtime, tally, by_frequency=by_frequency)
-    if not matrix.vocabulary.width and (recipe.needs_terms or not tally[Event.WORD]):
-        raise _nothing_left(tally, blank.analysis)
+    matrix = merge_parts(
+        parts, blank, limits, runtime, tally, by_frequency=recipe.ranks_by_documents
+    )
+    require_terms(matrix.vocabulary, recipe, tally)
     return matrix
+
+
+def require_terms(vocabulary: Vocabulary, recipe: Recipe, tally: Tally) -> None:
+    if not vocabulary.width and (recipe.needs_terms or not tally[Event.WORD]):
+        raise _nothing_left(tally, vocabulary.analysis)
+
+
+def require_terms_for(columns: Columns, tally: Tally) -> None:
+    if columns.columns_from == "corpus" and tally[Event.WORD] and not tally[Event.TERM]:
+        raise _nothing_left(tally, columns.vocabulary.analysis)
 
 
 def _nothing_left(tally: Tally, analysis: Analysis) -> DataError:

@@ -14,6 +14,7 @@ from bowcli.corpus.walk import STANDARD_INPUT, Walk, listed_paths
 from bowcli.errors import DataError
 from bowcli.formats.identity import Identity
 from bowcli.formats.npz_reader import MatrixFile
+from bowcli.formats.shard_reader import ShardedMatrix
 from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import parse_vocabulary_file
 from bowcli.model import Label, Vocabulary, each_label
@@ -21,9 +22,9 @@ from bowcli.report import Report, listing
 from bowcli.runtime.budget import LARGEST_BATCH, MB
 from bowcli.runtime.machine import temporary_root
 from bowcli.runtime.resources import Runtime
+from bowcli.settings.locations import shown
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input
-from bowcli.settings.values import text
 
 Opened = Inputs | MatrixFile | Vocabulary
 
@@ -66,7 +67,7 @@ def find_files(
 
 
 def name_of(paths: Sequence[str]) -> str:
-    names = [STANDARD_INPUT if path == "-" else text(path) for path in paths[:4]]
+    names = [STANDARD_INPUT if path == "-" else shown(path) for path in paths[:4]]
     return listing(names, 3) or "--files-from"
 
 
@@ -101,7 +102,7 @@ def _read_labels(path: str, options: Input, runtime: Runtime) -> dict[str, Label
         if label is not None and table.setdefault(id, label) != label:
             table[id] = several_labels(each_label(table[id]) + each_label(label))
     if not table:
-        raise DataError(f"{text(path)}: it holds no labels.\n{cure}")
+        raise DataError(f"{shown(path)}: it holds no labels.\n{cure}")
     return table
 
 
@@ -119,6 +120,8 @@ def open_files(
     kind = inputs.saved_kind()
     if kind == "vocabulary":
         return parse_vocabulary_file(read_bytes(inputs.saved_path()), name)
+    if kind == "shards":
+        return ShardedMatrix(inputs.saved_path(), name)
     return MatrixFile(inputs.saved_path(), name) if kind == "matrix" else inputs
 
 

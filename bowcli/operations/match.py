@@ -54,7 +54,7 @@ def match(
     )
     sides = Lazy[Rows](blocks[first_right:]), Lazy[Rows](blocks[:first_right])
     compared = compare_vectors(*sides, counts.vocabulary.width, Measure("cosine", "tfidf"))
-    found = find_neighbours(compared, search_for(search, compared.measure), runtime, Report())
+    found = find_neighbours(compared, search_for(search, compared.measure), runtime, report)
     return Matches(kept[0], kept[1], found, [])
 
 

@@ -33,3 +33,8 @@ class Recipe(Struct, frozen=True):
     columns: Columns | None = None
     is_for_presence: bool = False  # under `compat`, `max_features` then ranks by documents
     needs_terms: bool = True  # if not, words that give no term are no error
+
+    @property
+    def ranks_by_documents(self) -> bool:
+        """With binary=True, scikit-learn ranks the ones."""
+        return bool(self.analysis.compat and self.is_for_presence)

@@ -1,5 +1,7 @@
 """Notices documents that share an id, from a 64-bit hash of each."""
 
+from copy import copy
+
 import mmh3
 import msgspec
 import numpy as np
@@ -24,8 +26,15 @@ class Fingerprints(Struct):
 
 class Repeats:
     def __init__(self, tally: Tally, memory: int) -> None:
-        self._tally, self._most = tally, min(MOST_REMEMBERED, memory // 200)
+        self.tally, self.most = tally, min(MOST_REMEMBERED, memory // 200)
         self._seen = np.zeros(0, np.uint64)  # sorted
+
+    def after(self, groups: list[Fingerprints]) -> "Repeats":
+        """A copy that has checked these too, and whose tally has only their repeats."""
+        other = copy(self)
+        other.tally = Tally()
+        other.check(groups)
+        return other
 
     def check(self, groups: list[Fingerprints]) -> None:
         if not groups:
@@ -35,15 +44,15 @@ class Repeats:
         both.sort(kind="stable")  # merges the two runs
         is_repeat = np.append(False, both[1:] == both[:-1])
         if is_repeat.any():
-            self._tally.add(Event.REPEATED_ID, np.count_nonzero(is_repeat))
+            self.tally.add(Event.REPEATED_ID, np.count_nonzero(is_repeat))
             self._name(groups, both[is_repeat][:EXAMPLES])
-        if len(self._seen) < self._most:
+        if len(self._seen) < self.most:
             self._seen = both[~is_repeat]
 
     def _name(self, groups: list[Fingerprints], repeated: Array) -> None:
         for group in groups:
             if len(places := np.flatnonzero(np.isin(group.hashes.read(), repeated))):
                 ids = msgspec.msgpack.decode(group.ids.read().data)
-                known = self._tally.examples.get(Event.REPEATED_ID, [])
+                known = self.tally.examples.get(Event.REPEATED_ID, [])
                 fresh = dict.fromkeys(ids[place] for place in places if ids[place] not in known)
-                self._tally.add(Event.REPEATED_ID, 0, *fresh)
+                self.tally.add(Event.REPEATED_ID, 0, *fresh)

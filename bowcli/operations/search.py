@@ -10,13 +10,13 @@ from bowcli.arrays.threads import Lazy
 from bowcli.errors import UsageError
 from bowcli.model import Batch, Documents, Rows, Search
 from bowcli.operations.compare import Comparison, Measure
-from bowcli.operations.compiling import prepare_loops
+from bowcli.operations.finding import finder_for
 from bowcli.report import Event, Report, plural
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import Similarity
-from bowcli.similarity import arranging, kernel, layout
+from bowcli.similarity import layout
 from bowcli.similarity.groups import KEPT, copies_among, near_duplicates
-from bowcli.similarity.search import Neighbours, Searcher, needs_machine_code
+from bowcli.similarity.search import Neighbours, sign_of
 
 RANGES = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf), "dot": (-np.inf, np.inf)}
 NEIGHBOURS = 10
@@ -60,9 +60,9 @@ def find_neighbours(
         candidates = layout.ANY
     elif search.top is None and compared.queries is compared.corpus:
         candidates = layout.LATER  # each pair once
-    searcher = _index(compared, search, candidates, runtime, report)
-    pairs = unmatched = 0
-    for found in searcher.neighbours(np.arange(total), runtime.budget.jobs):
+    pairs, unmatched, without_terms = 0, 0, list[int]()
+    for found in finder_for(compared, search, candidates, runtime, report)(np.arange(total)):
+        without_terms += found.strangers.tolist()
         pairs += len(found.rows)
         unmatched += int(np.count_nonzero(found.sizes == 0))
         runtime.progress("Comparing", int(found.queries[-1]) + 1, total)
@@ -71,7 +71,7 @@ def find_neighbours(
     if compared.has_queries:
         report.facts["queries"] = f"{total:,}, {unmatched:,} with no match"
         ids = compared.queries.rows.ids
-        if ids and (strangers := [ids[row] for row in searcher.queries_sharing_nothing]):
+        if ids and (strangers := [ids[row] for row in without_terms]):
             report.tally.add(Event.STRANGER, len(strangers), *strangers)
             report.notes.append(
                 f"No known word in {len(strangers):,} of the queries: {', '.join(strangers[:10])}"
@@ -98,9 +98,9 @@ def find_duplicates(
 ) -> Duplicates:
     rows, total = compared.corpus.rows, len(compared.corpus)
     matches, scores = near_duplicates(
-        _index(compared, search, layout.LATER, runtime, report),
+        finder_for(compared, search, layout.LATER, runtime, report),
+        sign_of(search),
         total,
-        runtime.budget.jobs,
         lambda done: runtime.progress("Comparing", done, total),
     )
     # Documents without a term have no score, so only their text can show them to be copies.
@@ -112,12 +112,3 @@ def find_duplicates(
     kept, repeats = np.flatnonzero(matches == KEPT), np.flatnonzero(matches != KEPT)
     report.facts["kept"] = f"{len(kept):,}, leaving out {plural(len(repeats), 'near-duplicate|s')}"
     return Duplicates(kept, repeats, matches[repeats], scores[repeats])
-
-
-def _index(
-    compared: Comparison, search: Search, candidates: int, runtime: Runtime, report: Report
-) -> Searcher:
-    if needs_machine_code(compared.corpus, compared.queries):
-        prepare_loops([*arranging.LOOPS, *kernel.LOOPS], "the search", runtime, report)
-    runtime.progress("Indexing", 0, None)
-    return Searcher(compared.corpus, compared.queries, compared.width, search, candidates)

@@ -6,14 +6,18 @@ from msgspec import Struct
 
 from bowcli.arrays.shelf import Shelf
 from bowcli.corpus.keeping import Packed
-from bowcli.corpus.reading import Corpus, Piece, Reading, batches
+from bowcli.corpus.reading import Corpus, Crew, Piece, Reading, batches
 from bowcli.counting.engine import Engine
+from bowcli.counting.merge import BYTES_IN_A_VOCABULARY
 from bowcli.counting.parts import Part
 from bowcli.model import Batch
+from bowcli.operations.recipe import Columns
 from bowcli.operations.repeats import Fingerprints
 from bowcli.report import Event, Tally
 from bowcli.runtime.budget import Plan
 from bowcli.runtime.meter import Meter
+from bowcli.runtime.resources import Runtime
+from bowcli.settings.shared import Analysis
 
 
 class Task(Struct):
@@ -68,7 +72,29 @@ class Counting(Struct):
         return Result(parts, tally, ids, kept, task.size)
 
 
-def tasks_of(corpus: Corpus, plan: Plan, workers: int, smallest: int) -> Iterator[Task]:
+def plan_for(corpus: Corpus, analysis: Analysis, columns: Columns | None, runtime: Runtime) -> Plan:
+    """It also tells the corpus how to read."""
+    given = 0  # the memory of a given vocabulary, with the index of its terms
+    if columns and not (vocabulary := columns.vocabulary).hashing:
+        given = 2 * (len(vocabulary.terms.buffer) + vocabulary.width * BYTES_IN_A_VOCABULARY)
+    plan, reading = Plan(runtime.budget, analysis, given), corpus.reading
+    reading.batch_bytes, reading.affordable = plan.batch_bytes, plan.largest_document
+    reading.is_local = runtime.scheduler is None
+    return plan
+
+
+def tasks_of(corpus: Corpus, plan: Plan, runtime: Runtime) -> tuple[Iterator[Task], int]:
+    """And how many can run at once."""
+    executor = runtime.executor
+    useful = corpus.size // (2 * executor.smallest_task) + 1 if corpus.size else plan.workers
+    workers = executor.workers(min(plan.workers, useful))
+    crew = Crew(min((corpus.size or 0) // workers + 1, 4 * plan.task_bytes))
+    if runtime.scheduler:
+        crew.elsewhere = lambda errands: executor.fetch(map(executor.submit, errands))
+    return _tasks(corpus, crew, plan, workers, executor.smallest_task), workers
+
+
+def _tasks(corpus: Corpus, crew: Crew, plan: Plan, workers: int, smallest: int) -> Iterator[Task]:
     """Few and large, since each repeats the work on its distinct words, and if possible equal."""
     pieces: list[Piece] = []
     size = cargo = done = 0
@@ -76,7 +102,7 @@ def tasks_of(corpus: Corpus, plan: Plan, workers: int, smallest: int) -> Iterato
     def task(*, is_full: bool) -> Task:
         return Task(pieces, size, is_full, max(piece.size for piece in pieces) > plan.large_piece)
 
-    for piece in corpus.pieces():
+    for piece in corpus.pieces(crew):
         pieces.append(piece)
         size, cargo = size + piece.size, cargo + piece.cargo
         target = min(max(_share(corpus.size, done, plan, workers), smallest), plan.task_bytes)

@@ -1,17 +1,18 @@
-"""Runs tasks on a Dask cluster. Workers read their own pieces, and send back their parts."""
+"""Runs tasks on a Dask cluster. Dask places them, moves their results, and redoes what is lost."""
 
-import math
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import bowcli
 from bowcli.analysis.characters import unicode_version
-from bowcli.arrays.shelf import Shelf
+from bowcli.arrays.shelf import Shelf, in_memory
 from bowcli.errors import DataError, require_extra
-from bowcli.runtime.executors import Done, Executor, R, T, Work, submit_ahead
+from bowcli.runtime.executors import Done, Executor, Kept, R, T, Work, submit_ahead
 from bowcli.runtime.folder import TemporaryFolder
 
 PATIENCE = 5  # seconds to wait for the scheduler, and for a first worker
@@ -37,22 +38,51 @@ class Cluster(Executor):
         self._check_versions()
 
     def workers(self, affordable: int) -> int:
-        return int(sum(self._client.nthreads().values()))
+        with self._failures_named():
+            return max(int(sum(self._client.nthreads().values())), 1)
 
     def map(
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
+        shared = self.share(work)
+        for result in self.fetch(self.submit(partial(_work_on, task), shared) for task in tasks):
+            own = shelf()
+            yield own.adopt(result), own.path
+
+    def submit(self, function: Callable[..., Any], *inputs: Kept | Sequence[Kept]) -> Kept:
+        return self._submit(function, inputs, is_shared=False)
+
+    def share(self, value: Any) -> Kept:
+        # As a task, since Dask cannot make scattered data again when its worker dies.
+        return self._submit(partial(_itself, value), (), is_shared=True)
+
+    def _submit(self, function: Any, inputs: Sequence[Any], *, is_shared: bool) -> Kept:
+        # Pickled here, so that a worker checks its version before it unpacks anything.
+        arguments = _versions(), pickle.dumps(function), is_shared
+        name = getattr(getattr(function, "func", function), "__name__", "step").strip("_")
+        with self._failures_named():
+            return self._client.submit(_run, *arguments, *inputs, key=f"{name}-{uuid4().hex}")
+
+    def fetch(self, kept: Iterable[Kept]) -> Iterator[Any]:
+        """It takes them a few ahead, so tasks that are made on demand keep all workers busy."""
+        if not isinstance(kept, list):
+            kept = submit_ahead(_itself, iter(kept), 2 * self.workers(1))
+        return map(self._result, kept)
+
+    def _result(self, future: Any) -> Any:
+        with self._failures_named():
+            while True:
+                try:
+                    return future.result(timeout=PATIENCE).value
+                except TimeoutError:
+                    self._await_worker(RECOVERY)
+
+    @contextmanager
+    def _failures_named(self) -> Iterator[None]:
         from distributed import KilledWorker
 
-        def submit(task: T) -> Any:
-            # Pickled here, so that a worker checks its version before it unpacks anything.
-            parcel = pickle.dumps((work, task))
-            return self._client.submit(_run, _versions(), parcel, pure=False)
-
         try:
-            for future in submit_ahead(submit, tasks, 2 * workers):
-                own = shelf()
-                yield own.adopt(self._result(future)), own.path
+            yield
         except KilledWorker as error:
             cure = "Give them more memory, or set a lower --memory."
             raise DataError(
@@ -60,13 +90,6 @@ class Cluster(Executor):
             ) from error
         except (CancelledError, OSError) as error:
             raise DataError(f"Lost the Dask scheduler at {self._address}.") from error
-
-    def _result(self, future: Any) -> Any:
-        while True:
-            try:
-                return future.result(timeout=PATIENCE)
-            except TimeoutError:
-                self._await_worker(RECOVERY)
 
     def _await_worker(self, seconds: int) -> None:
         try:
@@ -108,7 +131,30 @@ def _require_same(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> 
             )
 
 
-def _run(versions: dict[str, str], parcel: bytes) -> Any:
+class _Sized:
+    """Tells Dask a result's size, by which it decides what to move and what to spill."""
+
+    def __init__(self, value: Any, *, is_shared: bool) -> None:
+        self.value, self._size = value, 0  # every worker is to have what is shared
+        if not is_shared:
+            pickle.Pickler(self, protocol=5).dump(value)
+
+    def write(self, data: Any) -> None:
+        self._size += memoryview(data).nbytes
+
+    def __sizeof__(self) -> int:
+        return self._size
+
+
+def _run(versions: dict[str, str], function: bytes, is_shared: bool, *inputs: Any) -> _Sized:
     _require_same("A worker that joined later", _versions(), versions)
-    work, task = pickle.loads(parcel)
-    return work(task, Shelf(math.inf, str))
+    values = (own.value if isinstance(own, _Sized) else [o.value for o in own] for own in inputs)
+    return _Sized(pickle.loads(function)(*values), is_shared=is_shared)
+
+
+def _work_on(task: T, work: Work[T, R]) -> R:
+    return work(task, in_memory())
+
+
+def _itself(value: Any) -> Any:
+    return value

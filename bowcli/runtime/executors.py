@@ -1,12 +1,12 @@
 """The one interface to all the places where tasks can run, and the executor that uses threads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, groupby
 from queue import SimpleQueue
 from threading import Semaphore, Thread
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.threads import Lazy
@@ -28,6 +28,10 @@ Done = tuple[R, str]
 """A result, and the temporary file that holds its arrays, if any does."""
 
 
+Kept = Any
+"""A value that an executor holds, perhaps on another machine. Tasks must not change it."""
+
+
 class Executor(ABC):
     smallest_task = 3 << 19  # in bytes of text; less is counted before a worker has started
 
@@ -43,6 +47,17 @@ class Executor(ABC):
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
         """The results in order. `shelf` gives the place for one that this process holds."""
+
+    def submit(self, function: Callable[..., Any], *inputs: Kept | Sequence[Kept]) -> Kept:
+        """Calls the function on the inputs' values, and keeps its result. Here, that is at once."""
+        return function(*inputs)
+
+    def share(self, value: Any) -> Kept:
+        """Keeps a value that many tasks need, so that each worker is sent it only once."""
+        return value
+
+    def fetch(self, kept: Iterable[Kept]) -> Iterator[Any]:
+        return iter(kept)
 
 
 class LocalExecutor(Executor):

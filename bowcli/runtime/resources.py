@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from bowcli.arrays.shelf import Shelf
@@ -25,6 +25,7 @@ class Runtime:
         self.scheduler, self._local, self.progress = run.scheduler, local, progress
         self.budget, self.folder, self.cleanup = Budget(run), TemporaryFolder(), ExitStack()
         self.shelf = Shelf(self.budget.shelf, self.folder.new_path)
+        self.leaves_rows_to_workers = False  # for a result that they write themselves
 
     @cached_property
     def executor(self) -> Executor:
@@ -46,6 +47,13 @@ class Runtime:
             yield result
             if path:
                 os.unlink(path)
+
+    @contextmanager
+    def passing_shelf(self) -> Iterator[Shelf]:
+        """One whose file is removed after the block."""
+        yield (shelf := self._new_shelf())
+        if shelf.path:
+            os.unlink(shelf.path)
 
     def _new_shelf(self) -> Shelf:
         return Shelf(self.budget.shelf, self.folder.new_path)

@@ -261,7 +261,13 @@ class Quoting(Group, frozen=True):
 class Output(Group, frozen=True):
     output: Annotated[
         str | None,
-        Option("Write here, in the extension's format, or to -.", path, "FILE", "-o", is_path=True),
+        Option(
+            "Write here, in the extension's format; to DIR/ as shards; or to -.",
+            path,
+            "FILE",
+            "-o",
+            is_path=True,
+        ),
     ] = None
     format: Annotated[
         str | None,
@@ -303,7 +309,7 @@ class Run(Group, frozen=True):
         ),
     ] = None
     scheduler: Annotated[
-        str | None, Option("Count on the Dask cluster at this address.", text, "ADDRESS")
+        str | None, Option("Work on the Dask cluster at this address.", text, "ADDRESS")
     ] = None
 
 

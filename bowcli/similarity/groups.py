@@ -1,18 +1,21 @@
 """Near-duplicates: in input order, a document is kept unless it matches one already kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from bowcli.arrays.segments import Array, offsets
-from bowcli.similarity.search import Searcher
+from bowcli.similarity.search import Neighbours
 
 KEPT = -1
 LARGEST_ROUND = 8192
 
 
 def near_duplicates(
-    searcher: Searcher, documents: int, threads: int, progress: Callable[[int], None]
+    find: Callable[[Array], Iterator[Neighbours]],
+    sign: int,
+    documents: int,
+    progress: Callable[[int], None],
 ) -> tuple[Array, Array]:
     """Each document's closest kept match, or KEPT, and its score.
 
@@ -27,19 +30,19 @@ def near_duplicates(
         queries = start + np.flatnonzero(window == KEPT)[:size]
         start = int(queries[-1]) + 1 if len(queries) == size else start + len(window)
         wasted = 0
-        for found in searcher.neighbours(queries, threads) if len(queries) else ():
+        for found in find(queries) if len(queries) else ():
             bounds = offsets(found.sizes)
             for place in np.flatnonzero(found.sizes).tolist():
                 own, query = slice(bounds[place], bounds[place + 1]), found.queries[place]
                 if matches[query] != KEPT:
                     wasted += found.sizes[place]
                     continue
-                rows, closer = found.rows[own], found.scores[own] * searcher.sign
+                rows, closer = found.rows[own], found.scores[own] * sign
                 better = closer > closeness[rows]
                 matches[rows[better]], closeness[rows[better]] = query, closer[better]
         size = max(size // 4, 1) if wasted > 16 * size else min(size * 2, LARGEST_ROUND)
         progress(start)
-    return matches, closeness * np.float32(searcher.sign) + np.float32(0)
+    return matches, closeness * np.float32(sign) + np.float32(0)
 
 
 def copies_among(rows: Array, digests: bytes) -> tuple[Array, Array]:

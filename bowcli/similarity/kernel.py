@@ -74,6 +74,7 @@ def search(
     for done in range(number):
         if used + goal.top > results.room:
             return done
+        results.turn[0] += 1
         query = load(queries, chosen[done], used, index, terms, sums)
         task = Task(corpus, documents, query, goal, results)
         standing = add_strangers(task, strangers, _search_one(task, index, heads, terms, sums))

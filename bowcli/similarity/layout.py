@@ -114,4 +114,5 @@ class Results(NamedTuple):
     room: int
     closeness: Float32s
     rows: Int64s
-    scored_for: Int32s  # for each document, the last query that scored it, plus one
+    turn: Int32s  # one number, which each query raises
+    scored_in: Int32s  # for each document, the last turn that scored it

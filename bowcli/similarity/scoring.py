@@ -79,9 +79,9 @@ def standing_at(task: Task, size: int, floor: float) -> Standing:
 def score(task: Task, document: int, standing: Standing) -> Standing:
     """Scores a document, and adds its rows to the results if it is close enough."""
     corpus, documents, query, goal, results = task
-    if results.scored_for[document] == query.row + 1:
+    if results.scored_in[document] == results.turn[0]:
         return standing
-    results.scored_for[document] = query.row + 1
+    results.scored_in[document] = results.turn[0]
     if goal.candidates == LATER and documents.rows[documents.firsts[document + 1] - 1] <= query.row:
         return standing
     closeness = _closeness(corpus, documents.leaders[document], query, goal.metric)

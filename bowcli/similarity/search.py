@@ -35,6 +35,12 @@ class Neighbours(Struct):
     sizes: Array
     rows: Array
     scores: Array
+    strangers: Array  # the queries that share no term with the corpus
+
+
+def sign_of(search: Search) -> int:
+    """It turns a score into closeness."""
+    return -1 if search.metric == "euclidean" else 1
 
 
 def needs_machine_code(corpus: Vectors, queries: Vectors) -> bool:
@@ -47,7 +53,7 @@ class Searcher:
         self, corpus: Vectors, queries: Vectors, width: int, search: Search, candidates: int
     ) -> None:
         metric = METRICS[search.metric]
-        self.sign = -1 if metric == layout.EUCLIDEAN else 1  # turns a score into closeness
+        self._sign = sign_of(search)
         run: Runner = compiled if needs_machine_code(corpus, queries) else _as_it_is
         self._search = run(kernel.search)
         threads = 1 if run is _as_it_is else 2
@@ -55,24 +61,24 @@ class Searcher:
         side = self._arranged.corpus if queries is corpus else side_of(queries, width, run)[0]
         self._queries = side
 
-        threshold = -self.sign * np.inf if search.threshold is None else search.threshold
+        threshold = -self._sign * np.inf if search.threshold is None else search.threshold
         if math.isfinite(threshold):  # within what a float32 holds
             threshold = float(np.clip(threshold, -3e38, 3e38))
         top = min(search.top or len(corpus), len(corpus))
-        self._goal = layout.Goal(metric, top, self.sign * float(np.float32(threshold)), candidates)
+        self._goal = layout.Goal(metric, top, self._sign * float(np.float32(threshold)), candidates)
 
         steps = narrowed(steps_of(self._arranged.columns))
         self._steps = np.zeros(len(queries), np.int64)
         for some in portions(queries.rows.sizes, RESULTS):
             own = look_up(steps, side.columns[side.bounds[some.start] : side.bounds[some.stop]])
             self._steps[some] = reduce_each(np.add, own.astype(np.int64), queries.rows.sizes[some])
-        self.queries_sharing_nothing = np.flatnonzero(self._steps == 0)
+        self._is_stranger = self._steps == 0
         results = top if search.top or metric == layout.EUCLIDEAN else 1
         self._steps += min(results, 1000) * STEPS_A_RESULT
         self._local = threading.local()
 
     def neighbours(self, queries: Array, threads: int) -> Iterator[Neighbours]:
-        """`queries` are rows, each given once in the searcher's life."""
+        """`queries` are rows. Safe across threads."""
         limit = min(BLOCK_STEPS, int(self._steps[queries].sum()) // threads + 1)
         blocks = [queries[block] for block in portions(self._steps[queries], limit)]
         threads = 1 if self._search is kernel.search else min(threads, len(blocks))
@@ -91,8 +97,9 @@ class Searcher:
             *self._arranged, self._queries, self._goal, *room, len(queries), queries, sizes
         )
         results, total = room[-1], sizes.sum()
-        scores = results.closeness[:total] * np.float32(self.sign) + np.float32(0)  # never -0.0
-        return Neighbours(queries[:done], sizes[:done], results.rows[:total].copy(), scores)
+        scores = results.closeness[:total] * np.float32(self._sign) + np.float32(0)  # never -0.0
+        queries, rows = queries[:done], results.rows[:total].copy()
+        return Neighbours(queries, sizes[:done], rows, scores, queries[self._is_stranger[queries]])
 
 
 def _as_it_is(loop: Callable[..., int]) -> Callable[..., int]:
@@ -116,10 +123,11 @@ def _new_room(arranged: Arranged, queries: Side, top: int) -> tuple[Terms, Sums,
         bins=np.empty(layout.GRADES + 1, np.int32),
         factors=np.empty(layout.PAIRS, np.uint16),
     )
-    room = top + RESULTS
-    scored_for = np.zeros(places, np.int32)
-    return (
-        terms,
-        sums,
-        Results(room, np.empty(room + 1, np.float32), np.empty(room, np.int64), scored_for),
+    results = Results(
+        room=top + RESULTS,
+        closeness=np.empty(top + RESULTS + 1, np.float32),
+        rows=np.empty(top + RESULTS, np.int64),
+        turn=np.zeros(1, np.int32),
+        scored_in=np.zeros(places, np.int32),
     )
+    return terms, sums, results

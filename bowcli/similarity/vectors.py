@@ -2,6 +2,7 @@
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bowcli.arrays.segments import Array, look_up, reduce_each
 from bowcli.arrays.threads import Lazy
@@ -26,6 +27,9 @@ class Vectors(Struct):
         narrowed = list(blocks.map(narrow))
         outside = np.concatenate([outside for _, outside in narrowed])
         return cls(Sparse.of(rows for rows, _ in narrowed), outside)
+
+    def nameless(self) -> "Vectors":
+        return replace(self, rows=replace(self.rows, ids=[], labels=[], records=[], digests=b""))
 
     def __len__(self) -> int:
         return len(self.outside)

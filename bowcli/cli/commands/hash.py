@@ -5,7 +5,6 @@ from bowcli.cli.outputs import FORMATS, Delivery, format_by_name
 from bowcli.cli.summary import describe_collisions
 from bowcli.errors import DataError
 from bowcli.formats.tables import write_table
-from bowcli.model import Rows
 from bowcli.operations.hashing import collisions, hash_counts, hashed_columns, hashed_norm
 from bowcli.operations.weigh import scale
 from bowcli.settings.commands import Hash
@@ -27,12 +26,7 @@ def run(call: Invocation) -> None:
             write_table(collisions(terms, hashed_columns(analysis, options)), file, format)
     cure = "Use fewer --features, or raise --memory."
     runtime.budget.require(options.features, "So wide a hash", cure)
-    occupied = np.zeros(options.features, bool)
-
-    def mark(rows: Rows) -> Rows:
-        occupied[rows.columns] = True
-        return rows
-
-    matrix.blocks, norm = matrix.blocks.map(mark), hashed_norm(analysis, options)
-    delivery.matrix(scale(matrix, options.binary, norm, runtime, report, delivery.dtype))
+    norm = hashed_norm(analysis, options)
+    matrix = scale(matrix, options.binary, norm, runtime, report, delivery.dtype)
+    occupied = delivery.matrix(matrix, notes_columns=True).occupied
     describe_collisions(report, int(np.count_nonzero(occupied)), options.features)

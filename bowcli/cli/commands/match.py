@@ -44,6 +44,7 @@ def _open(call: Invocation, side: int, options: Match) -> Inputs:
 def _describe(report: Report, matches: Matches, threshold: float) -> None:
     matched, others, scores = map(np.concatenate, zip(*matches.best, strict=True))
     rows = len(matches.left)
+    del report.facts["pairs"], report.facts["queries"]  # the lines below say it better
     report.facts["matched"] = (
         f"{len(matched):,} of {plural(rows, 'row|s')} ({percent(len(matched) / rows)}), "
         f"at {threshold:g} or more"

@@ -6,8 +6,8 @@ from bowcli.operations.predict import predictions
 from bowcli.operations.recipe import Columns, Recipe
 from bowcli.operations.vectorize import vectorize
 from bowcli.report import plural
+from bowcli.settings.locations import shown
 from bowcli.settings.shared import Quoting
-from bowcli.settings.values import text
 
 
 def run(call: Invocation) -> None:
@@ -16,13 +16,13 @@ def run(call: Invocation) -> None:
             "predict needs a model.\nGive the file of classify --save, then the inputs."
         )
     delivery, (path, *call.paths) = Delivery(call, "table"), call.paths
-    classifier = read_classifier(path, text(path))
+    classifier = read_classifier(path, shown(path))
     vocabulary = classifier.vocabulary
     call.files.find([path], needs_labels=False)  # so that it is a dependency, and no output
     by_id = {"label_pattern", "labels"} & call.settings.given.keys()
     source = call.open(needs_labels=bool(by_id) and "label" in call.settings[Quoting].field)
     look_up = call.keep(source)
-    recipe = Recipe(vocabulary.analysis, columns=Columns(vocabulary, "vocabulary", text(path)))
+    recipe = Recipe(vocabulary.analysis, columns=Columns(vocabulary, "vocabulary", shown(path)))
     counts = vectorize(source, recipe, call.runtime, call.report)
     delivery.table(call.quote(predictions(classifier, counts, source.name), look_up))
     call.report.facts["model"] = (

@@ -1,0 +1,87 @@
+"""Cuts a large file into windows of whole documents, which workers read for themselves.
+
+Ids and messages name lines, so a *survey* first counts the line ends of each stretch of bytes.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from msgspec import Struct
+
+from bowcli.arrays.segments import steps
+from bowcli.corpus.blocks import count_lines
+from bowcli.corpus.mbox import START
+from bowcli.corpus.opening import Window
+from bowcli.corpus.reading import Crew, Origin, Reading
+from bowcli.formats.text import open_bytes, unreadable, with_unix_lines
+
+# A window ends after one of these. In `line`, blank lines at an end would be left out.
+ENDS = {
+    "jsonl": rb"\n",
+    "line": rb"\S[ \t\r]*+\n",
+    "fasttext": rb"\S[ \t\r]*+\n",
+    "paragraph": rb"\n[ \t]*+\r?\n",
+    "mbox": rb"\n(?=%b)" % START,
+}
+FAR_STRETCH, STRETCHES_AN_ERRAND = 8 << 20, 8  # for workers on other machines
+
+
+class _Surveyed(Struct):
+    cut: int | None  # the stretch's first place where a window may end
+    lines_before: int  # its line ends before that,
+    lines: int  # and in all
+
+
+def windows(origin: Origin, format: str, reading: Reading, crew: Crew) -> Iterator[Window]:
+    size = origin.size or 0
+    if crew.elsewhere:
+        length = max(min(crew.share // 4, FAR_STRETCH), 1 << 16)
+        errands = (
+            partial(_survey_all, origin, ENDS[format], span, length, reading)
+            for span in steps(size, STRETCHES_AN_ERRAND * length)
+        )
+        return _between_cuts(chain.from_iterable(crew.elsewhere(errands)), size)
+    length = reading.batch_bytes * 7 // 8  # so that most windows are read in one go
+    return _between_cuts(_survey(origin, ENDS[format], slice(0, size), length, reading), size)
+
+
+def _between_cuts(stretches: Iterator[_Surveyed], size: int) -> Iterator[Window]:
+    """Each waits for a later line end: a last line without one borrows that of the line before."""
+    start, first, line, waiting = 0, 1, 1 + next(stretches).lines, None
+    for stretch in stretches:
+        if waiting and stretch.lines:
+            yield Window(start, waiting[0], first)
+            (start, first), waiting = waiting, None
+        if stretch.cut is not None:
+            waiting = stretch.cut, line + stretch.lines_before
+        line += stretch.lines
+    if waiting and line > waiting[1]:
+        yield Window(start, waiting[0], first)
+        start, first = waiting
+    yield Window(start, size, first)
+
+
+def _survey_all(
+    origin: Origin, end: bytes, span: slice, length: int, reading: Reading
+) -> list[_Surveyed]:
+    return list(_survey(origin, end, span, length, reading))
+
+
+def _survey(
+    origin: Origin, end: bytes, span: slice, length: int, reading: Reading
+) -> Iterator[_Surveyed]:
+    try:
+        with open_bytes(origin.path, span.stop + 1) as file:
+            file.seek(span.start)
+            for start in range(span.start, span.stop, length):
+                data = file.read(min(length, span.stop - start))
+                if data.endswith(b"\r") and file.peek(1).startswith(b"\n"):
+                    data = data[:-1]  # the next stretch counts this line end
+                reading.check_unchanged(origin, file)
+                cut = match.end() if (match := re.search(end, data)) else 0
+                lines = (count_lines(with_unix_lines(own)) for own in (data[:cut], data))
+                yield _Surveyed(start + cut if cut else None, *lines)
+    except OSError as error:
+        raise unreadable(origin.path, error) from error

@@ -1,0 +1,58 @@
+"""The file that makes a folder of shards one matrix. It is written last."""
+
+import os
+from contextlib import suppress
+
+from msgspec import Struct
+
+from bowcli.errors import DataError
+from bowcli.formats.npz import Description
+from bowcli.formats.signatures import HEAD, own_output
+from bowcli.formats.text import read_bytes
+from bowcli.settings.locations import inside, is_url
+
+MANIFEST = "manifest.json"
+FORMAT, SHARD_FORMAT = "bowcli.shards", "bowcli.shard"
+
+
+class Shard(Struct):
+    file: str
+    rows: int
+    values: int
+    size: int  # in bytes
+    checksum: int  # of its members' checksums
+
+
+class Member(Struct):
+    """A file that a one-file matrix would have inside it, such as its vocabulary."""
+
+    file: str
+    checksum: int
+
+
+class Manifest(Struct, kw_only=True):
+    format: str
+    version: int
+    shape: tuple[int, int]
+    dtype: str
+    matrix: Description
+    members: list[Member]
+    shards: list[Shard]
+
+
+def manifest_in(folder: str) -> str | None:
+    """Its path, if the folder has one of bowcli's."""
+    path = inside(folder, MANIFEST)
+    if is_url(path):
+        from bowcli.formats.remote import Missing
+
+        with suppress(Missing):
+            return path if own_output(read_bytes(path, HEAD)) == "shards" else None
+        return None
+    with suppress(DataError):  # as any other file of a folder, it is then reported when read
+        return (
+            path
+            if os.path.isfile(path) and own_output(read_bytes(path, HEAD)) == "shards"
+            else None
+        )
+    return None

@@ -1,0 +1,221 @@
+"""Files at URLs, through fsspec. Any failure is a DataError, which no option can skip."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from io import BufferedReader, RawIOBase
+from typing import Any
+from urllib.parse import unquote
+from zlib import crc32
+
+from bowcli.arrays.threads import Lazy
+from bowcli.errors import BowcliError, DataError, UsageError, require_extra
+from bowcli.formats.identity import Stamp
+from bowcli.settings.locations import is_web, shown, without_credentials
+
+READ_AHEAD = 8 << 20  # bytes that one request fetches
+REQUESTS = 32  # at a time, for copying and removing
+CAUSES = {404: "there is no such object", 401: "access is refused", 403: "access is refused"}
+
+
+class Missing(DataError):
+    """There is no object at the URL."""
+
+
+@contextmanager
+def _store(url: str, verb: str) -> Iterator[tuple[Any, str]]:
+    """The file system and the path in it."""
+    require_extra("remote", "fsspec", "A URL")
+    from fsspec.core import url_to_fs
+
+    try:
+        options = {} if "::" in url else {"use_listings_cache": False}
+        found = url_to_fs(url, **options)
+    except ImportError as error:
+        raise UsageError(f"{shown(url)}: {error}") from None
+    except Exception as error:
+        raise _failure(url, verb, error) from None
+    with _failures_named(url, verb):
+        yield found
+
+
+@contextmanager
+def _failures_named(url: str, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except (BowcliError, MemoryError):
+        raise
+    except Exception as error:  # each store has errors of its own, which may quote the whole URL
+        raise _failure(url, verb, error) from None
+
+
+def _failure(url: str, verb: str, error: BaseException) -> DataError:
+    if isinstance(error, FileNotFoundError) and is_web(url) and error.__cause__:
+        error = error.__cause__  # fsspec takes every failure on the web for a missing file
+    status = getattr(error, "status", None)
+    if isinstance(error, FileNotFoundError | PermissionError):
+        status = 404 if isinstance(error, FileNotFoundError) else 403
+    if type(error).__name__ == "FileExpired":
+        return DataError(f"{shown(url)}: changed while read.\nRun again, or give a copy of it.")
+    detail = without_credentials(str(error).replace(url, shown(url))).partition("\n")[0]
+    cause = CAUSES.get(status or 0) or detail.rstrip(".")[:300] or type(error).__name__
+    for secret in re.findall(r"(?<=:)[^:/@]{4,}(?=@)|(?<==)[^&]{8,}", url):
+        cause = cause.replace(secret, "...").replace(unquote(secret), "...")
+    cure = "Check the URL." if status == 404 else "Check the URL, the credentials and the network."
+    kind = Missing if status == 404 else DataError
+    return kind(f"{shown(url)}: cannot {verb} it: {cause}.\n{cure}")
+
+
+def _stamp(details: dict[str, Any]) -> Stamp | None:
+    """None if the size is unknown, as for a page that a server makes up."""
+    tag = str(details.get("ETag") or details.get("etag") or "").strip('"')
+    return None if details.get("size") is None else Stamp(details["size"], crc32(tag.encode()), 0)
+
+
+def find(url: str) -> dict[str, Stamp | None]:
+    """The files below a prefix by their relative names, or one file by the empty name."""
+    with _store(url, "read") as (store, path):
+        is_prefix = shown(url).endswith("/")
+        if not is_prefix and (details := store.info(path))["type"] != "directory":
+            return {"": _stamp(details)}
+        root = path.rstrip("/") + "/" if path else ""
+        if _has_buckets(store):
+            found = store.find(path, detail=True)
+        else:
+            found = dict(_walk(store, root if is_web(url) else path))
+        if not found:
+            raise FileNotFoundError
+        return {
+            name.removeprefix(root): _stamp(store.info(name) if is_web(url) else details)
+            for name, details in found.items()
+            if name.startswith(root) and not name.endswith("/")
+        }
+
+
+def _has_buckets(store: Any) -> bool:
+    return bool({"s3", "gs"}.intersection(store.protocol))
+
+
+def _walk(store: Any, folder: str) -> Iterator[tuple[str, Any]]:
+    """fsspec's own walk passes over a folder that it cannot list."""
+    for details in store.ls(folder, detail=True):
+        if details["type"] != "directory":
+            yield details["name"], details
+        elif len(details["name"].rstrip("/")) > len(folder.rstrip("/")):
+            yield from _walk(store, details["name"])
+
+
+def can_seek(url: str) -> bool:
+    """Not every web server gives parts of a file."""
+    if not is_web(url):
+        return True
+    with _store(url, "read") as (store, path), store.open(path, cache_type="none") as file:
+        try:
+            return bool(file.seek(1) and len(file.read(1)) == 1)
+        except ValueError:
+            return False
+
+
+class RemoteFile(RawIOBase):
+    """Fails where it ends before its size. A web server is asked for parts only after a seek."""
+
+    def __init__(self, url: str, stop: int | None = None) -> None:
+        self._url, self._position, self._stop = url, 0, stop
+        self._is_stream = is_web(url) and stop is None
+        with _store(url, "read") as (store, path):
+            self._store, self._path = store, path
+            self._file = store.open(path, block_size=0) if self._is_stream else self._in_parts()
+            details = None if is_web(url) else getattr(self._file, "details", None)
+            self.stamp = _stamp(details or store.info(path))
+
+    def _in_parts(self) -> Any:
+        if self._stop is not None:
+            return self._store.open(self._path, cache_type="none")
+        # A few blocks stay, since an archive's members are read in turns.
+        blocks = {"cache_type": "blockcache", "cache_options": {"maxblocks": 3}}
+        return self._store.open(self._path, block_size=READ_AHEAD, **blocks)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        position = offset + (0, self._position, self.stamp.size if self.stamp else 0)[whence]
+        if position < 0:
+            raise OSError("A position cannot be negative.")
+        with _failures_named(self._url, "read"):
+            if position != self._position:
+                if self._is_stream:
+                    self._file.close()
+                    self._file, self._is_stream = self._in_parts(), False
+                self._file.seek(position)
+        self._position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        with _failures_named(self._url, "read"):
+            wanted = len(buffer) if self._stop is None else self._stop - self._position
+            data = self._file.read(max(min(len(buffer), wanted), 0))
+            if not data and wanted > 0 and self.stamp and self._position < self.stamp.size:
+                raise EOFError("the connection ended before the file did")
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+        super().close()
+
+
+def open_remote(url: str, stop: int | None = None) -> BufferedReader:
+    """Give `stop` if nothing from there on will be read."""
+    return BufferedReader(RemoteFile(url, stop), READ_AHEAD if stop else 1 << 16)
+
+
+def check_reachable(url: str) -> None:
+    """Finds wrong credentials or a missing bucket before the work, where the store can tell."""
+    if not is_web(url):
+        with _store(url, "write") as (store, path):
+            store.exists(path)
+            if _has_buckets(store):
+                store.info(path.partition("/")[0])
+
+
+def upload(file: str, url: str) -> None:
+    with _store(url, "write") as (store, path):
+        if is_web(url):
+            size = {"Content-Length": str(os.path.getsize(file))}
+            store.put_file(file, path, method="put", headers=size)
+            return
+        if not _has_buckets(store):
+            store.makedirs(path.rpartition("/")[0], exist_ok=True)
+        store.put_file(file, path)
+
+
+def copy(sources: Sequence[str], targets: Sequence[str]) -> None:
+    """Within one store, which does it without sending the bytes here."""
+    with _store(targets[0], "write") as (store, _):
+        pairs = zip(sources, targets, strict=True)
+        list(Lazy(pairs, REQUESTS, lambda pair: store.cp_file(*map(_path_of, pair))))
+
+
+def remove(urls: Sequence[str]) -> None:
+    with _store(urls[0], "remove") as (store, _):
+        list(Lazy(urls, REQUESTS, lambda url: store.rm_file(_path_of(url))))
+
+
+def remove_all(prefix: str) -> None:
+    with _store(prefix, "remove") as (store, path), suppress(FileNotFoundError):
+        store.rm(path, recursive=True)
+
+
+def _path_of(url: str) -> str:
+    with _store(url, "write") as (_, path):
+        return path

@@ -1,0 +1,68 @@
+"""The few operations on a folder that shards need, whether it is on a disk or at a URL."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from bowcli.errors import DataError
+from bowcli.formats import remote
+from bowcli.settings.locations import is_url, shown
+
+
+@contextmanager
+def failure_named(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"{shown(path)}: cannot write it: {error.strerror}.") from error
+
+
+@contextmanager
+def writing(path: str) -> Iterator[BinaryIO]:
+    """The file appears whole, even if two workers write it at once."""
+    folder = None if is_url(path) else os.path.dirname(path)
+    with failure_named(path), TemporaryDirectory(prefix=".bowcli-", dir=folder) as private:
+        with open(temporary := os.path.join(private, "file"), "wb") as file:
+            yield file
+        (remote.upload if folder is None else os.replace)(temporary, path)
+
+
+def names_in(folder: str) -> set[str]:
+    """Of what lies directly in it."""
+    if is_url(folder):
+        with suppress(remote.Missing):
+            return {name.partition("/")[0] for name in remote.find(folder.rstrip("/") + "/")}
+    with failure_named(folder), suppress(FileNotFoundError):
+        return set() if is_url(folder) else set(os.listdir(folder))
+    return set()
+
+
+def duplicate(sources: Sequence[str], targets: Sequence[str]) -> None:
+    if is_url(targets[0]):
+        remote.copy(sources, targets)
+        return
+    for source, target in zip(sources, targets, strict=True):
+        with failure_named(target):
+            try:
+                os.link(source, target)
+            except OSError:  # some file systems have no links
+                shutil.copyfile(source, target)
+
+
+def remove_files(paths: Sequence[str]) -> None:
+    if paths and is_url(paths[0]):
+        remote.remove(paths)
+        return
+    for path in paths:
+        with failure_named(path):
+            os.unlink(path)
+
+
+def remove_folder(folder: str) -> None:
+    if is_url(folder):
+        remote.remove_all(folder)
+    else:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,85 @@
+"""Items that lie on a cluster's workers. Steps on them run there, and only findings come back."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, Protocol, Self, TypeVar
+
+from bowcli.arrays.segments import steps
+from bowcli.arrays.shelf import Shelf, in_memory
+from bowcli.arrays.threads import Lazy
+from bowcli.runtime.executors import Executor, Kept
+
+FAN = 8  # findings that one task adds up
+
+
+class Findings(Protocol):
+    def absorb(self, other: Self) -> None: ...
+
+
+A = TypeVar("A", bound=Findings)
+T = TypeVar("T")
+U = TypeVar("U")
+Folding = Callable[[A, int, Iterable[T], Shelf], None]
+"""Adds to the findings what it sees in one group of items. It is told the group's number."""
+
+
+class Spread(Lazy[T]):
+    """Each kept result is a group, whose items `load` gives. They can be read more than once."""
+
+    def __init__(
+        self, executor: Executor, kept: Sequence[Kept], load: Callable[[Any], Iterable[T]]
+    ) -> None:
+        self.threads, self._executor, self._kept, self._load = 1, executor, kept, load
+
+    def map(self, step: Callable[[T], U]) -> "Spread[U]":
+        """The step is sent to the workers."""
+        return Spread(self._executor, self._kept, partial(_then, self._load, step))
+
+    def __iter__(self) -> Iterator[T]:
+        executor, load = self._executor, self._executor.share(self._load)
+        for group in executor.fetch(executor.submit(_listed, load, own) for own in self._kept):
+            yield from group
+
+    def fold(
+        self, new: Callable[[], A], work: Folding[A, T], progress: Callable[[int, int], None]
+    ) -> A:
+        executor, load = self._executor, self._executor.share(self._load)
+        found = [
+            executor.submit(partial(_work_on, new, work, number), load, own)
+            for number, own in enumerate(self._kept)
+        ]
+        ends = [executor.submit(bool, own) for own in found]
+        while len(found) > 1:
+            found = [
+                executor.submit(partial(_added, new), found[s]) for s in steps(len(found), FAN)
+            ]
+        for done, _ in enumerate(executor.fetch(ends), 1):
+            progress(done, len(ends))
+        total: A = next(executor.fetch(found))
+        return total
+
+
+def _then(load: Callable[[Any], Iterable[T]], step: Callable[[T], U], kept: Any) -> Iterable[U]:
+    return map(step, load(kept))
+
+
+def _listed(load: Callable[[Any], Iterable[T]], kept: Any) -> list[T]:
+    return list(load(kept))
+
+
+def _work_on(
+    new: Callable[[], A],
+    work: Folding[A, T],
+    number: int,
+    load: Callable[[Any], Iterable[T]],
+    kept: Any,
+) -> A:
+    work(findings := new(), number, load(kept), in_memory())
+    return findings
+
+
+def _added(new: Callable[[], A], parts: list[A]) -> A:
+    total = new()
+    for part in parts:
+        total.absorb(part)
+    return total
