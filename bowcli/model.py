@@ -137,9 +137,12 @@ class StoredRows(Struct):
     digests: Stored
 
     def load(self) -> Rows:
-        arrays = [stored.read() for stored in msgspec.structs.astuple(self)]
-        sizes, columns, values, lengths, *encoded = arrays
-        return Rows(sizes, columns, values, lengths, Documents(*(a.tobytes() for a in encoded)))
+        cells = self.columns.read(), self.values.read()
+        return Rows(self.sizes.read(), *cells, self.lengths.read(), self.documents())
+
+    def documents(self) -> Documents:
+        encoded = self.ids_json, self.labels_json, self.records_msgpack, self.digests
+        return Documents(*(stored.read().tobytes() for stored in encoded))
 
 
 class Hashing(Struct, frozen=True):

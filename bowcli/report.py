@@ -110,6 +110,7 @@ class Tally:
         self.fields: set[str] = set()  # the wanted ones that some record has
         self.hints: set[str] = set()  # what suggests another way to read the input
         self.formats: Counter[str] = Counter()  # of the files
+        self.estimated: set[Event] = set()
 
     def __getitem__(self, event: Event) -> int:
         return self.counts[event]
@@ -128,7 +129,12 @@ class Tally:
             self.add(event, number, *other.examples.get(event, ()))
 
     def describe(self, events: Iterable[Event]) -> str:
-        return ", ".join(plural(self[event], event) for event in events if self[event])
+        return ", ".join(self._phrase(event) for event in events if self[event])
+
+    def _phrase(self, event: Event) -> str:
+        if event in self.estimated:
+            return f"about {plural(int(float(f'{self[event]:.1e}')), event)}"
+        return plural(self[event], event)
 
 
 class Report:

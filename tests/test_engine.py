@@ -23,9 +23,9 @@ from bowcli.settings.shared import Analysis
 def count(texts, analysis, batch_size, room, limits=None):
     batches = [texts[start : start + batch_size] for start in range(0, len(texts), batch_size)]
     shelf = Shelf(room, lambda: "spill")
-    parts = Engine(analysis, room).parts(
-        (Batch(b, b, [None] * len(b)) for b in batches), shelf, Tally()
-    )
+    engine = Engine(analysis, room)
+    scanned = engine.scan((Batch(b, b, [None] * len(b)) for b in batches), Tally())
+    parts = engine.parts(scanned, shelf, Tally())
     merging = merge.Merge(list(parts), shelf, 1 << 30, threads=2)
     blank = Vocabulary(analysis=analysis)
     pieces = merging.terms(limits or Limits(1, len(texts)))

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import COMMAND, error, jsonl, peak_memory, run, write, zipf_texts
+from support import COMMAND, after, error, jsonl, peak_memory, run, write, zipf_texts
 
 from bowcli.runtime import machine
 
@@ -130,3 +131,24 @@ def test_an_unreachable_scheduler():
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         assert "Cannot reach" in error("vocab", "--scheduler", address, stdin="a")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--ngrams 1-3 --min-df 3",
+        "--ngrams 3-4 --min-df 2 --max-features 900 --scheme bm25",
+        "--ngrams 2 --min-df 300 --max-df 1% --break-at-punctuation --min-length 4",
+    ],
+)
+def test_screening_rare_ngrams_changes_no_byte(options, corpus):
+    arguments = "tfidf", corpus, *options.split(), "-o", "-"
+    screening = after("import bowcli.operations.count as c; c.WORTH_SCREENING = 0")
+    plain, screened = run(*arguments), run(*arguments, command=screening)
+    assert screened.stdout == plain.stdout
+    assert run(*arguments, "--memory", "200M", "-j", 1, command=screening).stdout == plain.stdout
+    rare = [
+        re.search(r"([\d,]+) terms under", own.err)[1].replace(",", "") for own in (plain, screened)
+    ]
+    assert "pruned  about" in screened.err
+    assert int(rare[1]) == pytest.approx(int(rare[0]), rel=0.15)

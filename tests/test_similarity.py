@@ -409,3 +409,39 @@ def test_copies_and_a_shared_footer_tie_in_input_order():
     assert found[[0, 2, 29_999]].indices.tolist() == [1, 2, 3, 0, 1, 3, 0, 1, 2]
     assert found[59_999].indices.tolist() == [30_000, 30_001, 30_002]
     assert set(found.data) == {np.float32(4 / 6), 1}
+
+
+@pytest.mark.parametrize("size", [40, 1500], ids=["plain", "compiled"])
+@pytest.mark.parametrize(
+    ("ngrams", "threshold"),
+    [((1, 1), 0.75), ((1, 2), 0.7), ((3, 3), 0.3), ((3, 5), 0.5), ((5, 5), 1)],
+)
+def test_near_duplicates_by_shingles_equal_python_sets(ngrams, threshold, size):
+    rng, texts = random.Random(size), [text.split() for text in zipf_texts(1, size, 40, 30)]
+    for words in rng.choices(texts, k=size):
+        changed = [rng.choice(["ab", "cd"]) if rng.random() < 0.05 else word for word in words]
+        texts.insert(
+            rng.randrange(len(texts)), changed[rng.choice([0, 0, 2]) :] * rng.choice([1, 1, 2])
+        )
+    lengths, kept, expected = range(ngrams[0], ngrams[1] + 1), {}, []
+    for row, words in enumerate(texts):
+        own = {tuple(words[i : i + n]) for n in lengths for i in range(len(words) - n + 1)}
+        own = own or {tuple(words) or row}  # then only an exact copy matches
+        scores = {k: np.float32(len(own & other) / len(own | other)) for k, other in kept.items()}
+        best = max(scores, key=scores.get, default=None)
+        if scores and scores[best] >= np.float32(threshold):
+            expected.append((row, best, scores[best]))
+        else:
+            kept[row] = own
+    path = jsonl("in.jsonl", list(map(" ".join, texts)))
+    options = (
+        path,
+        "--metric",
+        "jaccard",
+        "--threshold",
+        threshold,
+        "--ngrams",
+        "{}-{}".format(*ngrams),
+    )
+    assert listed(*options, "--groups") == expected
+    assert [int(row["id"][1:]) for row in records("similarity", *options, "--unique")] == list(kept)

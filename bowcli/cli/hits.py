@@ -14,9 +14,9 @@ from bowcli.cli.screen import number_text
 from bowcli.corpus.keeping import Kept
 from bowcli.model import Vocabulary
 from bowcli.operations.compare import Comparison
+from bowcli.operations.duplicates import Duplicates
 from bowcli.operations.passages import Passage, best_passages
 from bowcli.operations.quoting import Lookup
-from bowcli.operations.search import Duplicates
 from bowcli.report import plural
 from bowcli.similarity.explain import Explainer
 from bowcli.similarity.search import Neighbours

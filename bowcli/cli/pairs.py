@@ -1,22 +1,20 @@
 """Lays out what `similarity` found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, steps
-from bowcli.arrays.strings import STEP
+from bowcli.arrays.segments import Array
 from bowcli.cli.invocation import Invocation
 from bowcli.corpus.inputs import Inputs
 from bowcli.corpus.keeping import Kept
-from bowcli.corpus.plain import listed_name
 from bowcli.inspection import TABLE_ROWS
-from bowcli.model import Cells, Lists, Picked, Sparse, Table, Vocabulary
+from bowcli.model import Cells, Lists, Picked, Table, Vocabulary
 from bowcli.operations.compare import Comparison
 from bowcli.operations.quoting import Lookup, with_fields
 from bowcli.operations.recipe import Source
 from bowcli.settings.commands import Similarity
-from bowcli.settings.shared import Input, Output, Quoting
+from bowcli.settings.shared import Output, Quoting
 from bowcli.similarity.explain import Explainer
 
 Pairs = tuple[Array, Array, Array]  # query rows, corpus rows and scores
@@ -38,28 +36,32 @@ def keep_for_pairs(
     return Lookups((lambda rows: [typed[row] for row in rows]) if typed else corpus, corpus)
 
 
+class Explaining(Struct):
+    compared: Comparison
+    vocabulary: Vocabulary
+
+
 def pair_table(
     call: Invocation,
-    compared: Comparison,
-    vocabulary: Vocabulary,
+    ids: tuple[list[str], list[str]],
     other: str,
     pairs: Iterator[Pairs],
     lookups: Lookups,
+    explaining: Explaining | None,
     is_screen: bool,
 ) -> Table:
-    """A screen always has the shared terms, for the rows that it shows."""
-    corpus, queries = compared.corpus.rows, compared.queries.rows
-    explains = is_screen or call.settings[Similarity].explain
-    explainer = Explainer(corpus, queries) if explains else None
+    """`ids` are the queries' and the corpus's. A screen explains only the rows that it shows."""
+    sides = explaining and (explaining.compared.corpus.rows, explaining.compared.queries.rows)
+    explainer = Explainer(*sides) if sides else None
 
     def blocks() -> Iterator[Sequence[Cells]]:
         done = 0
         for own, theirs, scores in pairs:
-            cells: list[Cells] = [Picked(queries.ids, own), Picked(corpus.ids, theirs), scores]
-            if explainer:
+            cells: list[Cells] = [Picked(ids[0], own), Picked(ids[1], theirs), scores]
+            if explainer and explaining:
                 shown = max(TABLE_ROWS - done, 0) if is_screen else None
                 columns, sizes = explainer.columns(own[:shown], theirs[:shown])
-                cells.append(Lists(vocabulary.names(columns), sizes, ", "))
+                cells.append(Lists(explaining.vocabulary.names(columns), sizes, ", "))
             done += len(scores)
             yield cells
 
@@ -71,14 +73,18 @@ def pair_table(
     return with_fields(table, call.settings[Quoting].field, by_column)
 
 
-def kept_records(call: Invocation, source: Source, rows: Sparse, kept: Array) -> Iterator[bytes]:
+def kept_records(
+    call: Invocation, source: Inputs, records: Iterable[list[bytes]], kept: Array
+) -> Iterator[bytes]:
+    """`records` are those of all the documents, in blocks."""
+
+    def chunks() -> Iterator[bytes]:
+        first = 0
+        for block in records:
+            own = kept[kept.searchsorted(first) : kept.searchsorted(first + len(block))] - first
+            yield b"".join(map(block.__getitem__, own.tolist()))
+            first += len(block)
+
     output = call.settings[Output]
-    if not isinstance(source, Inputs):  # a matrix has only ids
-        settings = call.settings[Input]
-        return (listed_name(rows.ids[row], settings) for row in kept.tolist())
-    chunks = (
-        b"".join(rows.records[row] for row in kept[step].tolist())
-        for step in steps(len(kept), STEP)
-    )
     name = f"*.{output.format}" if output.format else output.output or ""
-    return source.as_written(chunks, name, call.report.tally, header=output.header)
+    return source.as_written(chunks(), name, call.report.tally, header=output.header)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
@@ -9,20 +10,24 @@ from msgspec.structs import replace
 
 from bowcli.analysis.markup import without_markup
 from bowcli.analysis.rules import rule_for
-from bowcli.arrays.segments import narrowed
+from bowcli.arrays.segments import Array, narrowed
 from bowcli.arrays.shelf import Shelf
+from bowcli.arrays.strings import Strings
 from bowcli.counting.character_scanner import CharacterScanner
 from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.ngrams import NGrams
 from bowcli.counting.parts import Part, Statistics, StoredTerms
+from bowcli.counting.screen import Screen
 from bowcli.counting.streams import Scanner, Stream
 from bowcli.counting.word_scanner import WordScanner
 from bowcli.model import Batch, Documents, Rows
 from bowcli.report import Event, Tally
 from bowcli.settings.shared import Analysis
 
-Pending = deque[tuple[Documents, list[Stream]]]
-"""Batches whose terms have ids but no columns yet."""
+Pending = deque[tuple[Documents, list[Stream], Array]]
+"""Batches whose terms have ids but no columns yet, with their documents' lengths."""
+Scanned = tuple[Strings, Iterator[tuple[Documents, Stream]]]
+"""Units, and some batches as streams of them."""
 
 
 class Engine(Struct):
@@ -31,28 +36,33 @@ class Engine(Struct):
     columns: FixedColumns | None = None
     ordered: bool = False  # give each document's terms in order, in place of their counts
     keeps_rows: bool = True
+    screen: Screen | None = None
 
     def parts(
         self,
-        batches: Iterable[Batch],
+        scanned: Iterable[Scanned],
         shelf: Shelf,
         tally: Tally,
         advance: Callable[[], None] = lambda: None,
     ) -> Iterator[Part]:
         """`advance` is called when a batch has its terms, and again when it is counted."""
-        for scanner, documents in self._scanned(batches):
-            units, streams = scanner.finish(tally)
-            while documents:
-                ngrams, pending, held = NGrams(units, self.analysis), Pending(), 0
-                for stream in streams:
-                    pending.append((documents.popleft(), ngrams.add(stream)))
+        for units, batches in scanned:
+            for first in batches:
+                ngrams, pending, held = NGrams(units, self.analysis, self.screen), Pending(), 0
+                for documents, stream in chain([first], batches):
+                    pending.append((documents, *ngrams.add(stream)))
                     advance()
                     held += sum(grams.ids.nbytes for grams in pending[-1][1])
                     if held + ngrams.memory > self.room * 2 / 3:
                         break
                 yield self._close(ngrams, pending, shelf, tally, advance)
 
-    def _scanned(self, batches: Iterable[Batch]) -> Iterator[tuple[Scanner, deque[Documents]]]:
+    def scan(self, batches: Iterable[Batch], tally: Tally) -> Iterator[Scanned]:
+        for scanner, documents in self._filled(batches):
+            units, streams = scanner.finish(tally)
+            yield units, zip(_emptying(documents), streams, strict=True)
+
+    def _filled(self, batches: Iterable[Batch]) -> Iterator[tuple[Scanner, deque[Documents]]]:
         # N-grams take their share of the room only once the units are known.
         room = self.room / (1 if self.analysis.ngrams == (1, 1) else 2)
         scanner, documents, held = self._new_scanner(), deque[Documents](), 0
@@ -99,9 +109,13 @@ class Engine(Struct):
         return Part(blocks, stored, documents, words)
 
     def _rows(
-        self, documents: Documents, grams: list[Stream], placement: Placement, tally: Tally
+        self,
+        documents: Documents,
+        grams: list[Stream],
+        lengths: Array,
+        placement: Placement,
+        tally: Tally,
     ) -> Rows:
-        lengths = np.sum([stream.sizes for stream in grams], axis=0)
         tally.add(Event.TERM, lengths.sum())
         tally.add(Event.EMPTY, np.count_nonzero(lengths == 0))
         if not self.ordered:
@@ -111,6 +125,11 @@ class Engine(Struct):
             return Rows(sizes, columns, counts, lengths, documents)
         columns = Stream.interleave([stream.through(placement.columns) for stream in grams]).ids
         return Rows(lengths, columns, np.ones(len(columns), np.uint8), lengths, documents)
+
+
+def _emptying(documents: deque[Documents]) -> Iterator[Documents]:
+    while documents:
+        yield documents.popleft()
 
 
 def _compact(rows: Rows) -> Rows:

@@ -6,8 +6,9 @@ import numpy as np
 
 from bowcli.arrays.hash_tables import KeyTable
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, Mask, offsets, stable_order
+from bowcli.arrays.segments import Array, Mask, count_within, look_up, offsets, stable_order
 from bowcli.arrays.strings import Strings, join
+from bowcli.counting.screen import Screen, slots_of, unit_hashes
 from bowcli.counting.streams import GAP, Stream
 from bowcli.settings.shared import Analysis
 
@@ -31,7 +32,8 @@ def ngram_starts(stream: Stream, longest: int) -> Iterator[Mask]:
 class NGrams:
     """Where single units are terms, they keep their ids, and longer terms follow them."""
 
-    def __init__(self, units: Strings, analysis: Analysis) -> None:
+    def __init__(self, units: Strings, analysis: Analysis, screen: Screen | None = None) -> None:
+        self._screen, self._hashes = screen, unit_hashes(units if screen else units[:0])
         self._units, (self._low, self._high) = units, analysis.ngrams
         self._separator = b" " if analysis.analyzer == "word" else b""
         self._has_fillers = analysis.analyzer == "char-wb" and self._low > 3
@@ -47,26 +49,39 @@ class NGrams:
         each = BYTES_A_GRAM + BYTES_A_GRAM_BYTE * self._gram_bytes + 40 * (self._key_words - 1)
         return self._table.size * each
 
-    def add(self, stream: Stream) -> list[Stream]:
-        """For each n, the stream's n-grams in order."""
+    def add(self, stream: Stream) -> tuple[list[Stream], Array]:
+        """For each n, the n-grams that pass the screen, in order; and each document's length."""
         all_starts = ngram_starts(stream, self._high)
         starts = next(all_starts)
         grams = [stream.without(~starts)] if self._low == 1 else []
+        lengths = grams[0].sizes if grams else np.zeros(len(stream.sizes), np.int64)
         if self._high == 1:
-            return grams
+            return grams, lengths
         units = np.concatenate(
             [stream.ids, np.zeros(self._high, "u1")], dtype="u8", casting="unsafe"
         )
-        keys = np.zeros((len(starts), self._key_words), np.uint64)
+        keys, passing = np.zeros((len(starts), self._key_words), np.uint64), self._passing(stream)
         for place, (word, shift) in enumerate(self._fields()):
             keys[:, word] |= units[place:][: len(starts)] << shift
-            if place:
-                starts = next(all_starts)
-            if place and place + 1 >= self._low:
-                keys[np.flatnonzero(~starts)] = GAP
-                ids = self._table.ids(keys) + (self._singles - 1)
-                grams.append(Stream(ids, stream.sizes).without(~starts))
-        return grams
+            if not place:
+                continue
+            starts, passes = next(all_starts), next(passing, None)
+            if place + 1 >= self._low:
+                places = np.flatnonzero(starts)
+                lengths = lengths + (sizes := count_within(places, stream.sizes))
+                if passes is not None:
+                    sizes = count_within(places := np.flatnonzero(starts & passes), stream.sizes)
+                grams.append(
+                    Stream(self._table.ids(look_up(keys, places)) + (self._singles - 1), sizes)
+                )
+        return grams, lengths
+
+    def _passing(self, stream: Stream) -> Iterator[Mask]:
+        if self._screen:
+            hashes = stream.through(self._hashes).ids
+            yield from map(
+                self._screen.lets_through, slots_of(hashes, self._high, self._screen.bits)
+            )
 
     def terms(self) -> tuple[Strings, Array]:
         """The terms in code-point order, and each id's place among them. Some may never occur."""

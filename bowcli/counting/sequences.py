@@ -17,7 +17,8 @@ ROOM = 16 << 20
 def terms_in_order(texts: Sequence[str], analysis: Analysis) -> list[list[str]]:
     batches = (Batch(list(texts[step])) for step in steps(len(texts), TEXTS_A_BATCH))
     found: list[list[str]] = []
-    for part in Engine(analysis, ROOM, ordered=True).parts(batches, in_memory(), Tally()):
+    engine = Engine(analysis, ROOM, ordered=True)
+    for part in engine.parts(engine.scan(batches, Tally()), in_memory(), Tally()):
         for rows, terms in part.spelled_rows():
             spelled = iter(terms.tolist())
             found += (list(islice(spelled, size)) for size in rows.sizes.tolist())

@@ -46,6 +46,11 @@ def compiled(loop: Loop) -> Loop:
     return cast(Loop, call)
 
 
+def as_it_is(loop: Loop) -> Loop:
+    """In place of `compiled`, for a small job."""
+    return loop
+
+
 def parameter_kinds(loop: Callable[..., int]) -> list[Any]:
     return [kind for name, kind in loop.__annotations__.items() if name != "return"]
 

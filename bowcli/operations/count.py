@@ -1,6 +1,7 @@
 """Counts text, in the columns of its own terms or in fixed ones."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
@@ -13,14 +14,16 @@ from bowcli.errors import DataError
 from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
 from bowcli.operations.recipe import Columns, Recipe
 from bowcli.operations.repeats import Repeats
-from bowcli.operations.tasks import Counting, plan_for, tasks_of
+from bowcli.operations.tasks import Counting, Finish, plan_for, tasks_of
 from bowcli.report import DROPPED_WORDS, PRUNED_TERMS, Event, Report, Tally, plural
-from bowcli.runtime.budget import LARGEST_STREAMED_TASK
+from bowcli.runtime.budget import LARGEST_STREAMED_TASK, Plan
 from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
 
 WORTH_THREADS = 200_000  # terms counted
+WORTH_SCREENING = 16 << 20  # bytes of text
+BYTES_A_WORD, BYTES_A_DOCUMENT = 7, 1000  # guesses, which only size the screen
 
 
 def count(
@@ -33,15 +36,32 @@ def count(
         return count_on_workers(corpus, recipe, runtime, report)
     if recipe.columns:
         return _count_in(corpus, recipe.columns, runtime, report)
+    blank = Vocabulary(analysis=recipe.analysis)
+    if bits := screen_bits(corpus, recipe, runtime):
+        from bowcli.operations.screening import count_screened
+
+        return count_screened(corpus, recipe, bits, runtime, report, keeps_rows=keeps_rows)
     parts = list(count_parts(corpus, recipe.analysis, runtime, report, keeps_rows=keeps_rows))
-    return prune_parts(parts, Vocabulary(analysis=recipe.analysis), recipe, runtime, report.tally)
+    return prune_parts(parts, blank, recipe, runtime, report.tally)
+
+
+def screen_bits(corpus: Corpus, recipe: Recipe, runtime: Runtime) -> int:
+    """The size of a screen for rare n-grams, or zero where none would pay or fit."""
+    analysis, size = recipe.analysis, corpus.size or 0
+    least = limits_for(recipe.pruning, size // BYTES_A_DOCUMENT, analysis).min_df
+    lengths = analysis.ngrams[1] - max(analysis.ngrams[0], 2) + 1
+    if size < WORTH_SCREENING or least < 2 or analysis.analyzer != "word" or runtime.scheduler:
+        return 0
+    wanted = (lengths * size // BYTES_A_WORD * (2 if least < 4 else 1)).bit_length()
+    bits = min(wanted, (runtime.budget.free // 12).bit_length() - 1, 31)
+    return bits if lengths > 0 and bits >= wanted - 1 else 0
 
 
 def cut(
     corpus: Corpus, analysis: Analysis, runtime: Runtime, report: Report
 ) -> Iterator[tuple[Rows, Strings]]:
     """Blocks of documents, each with all its documents' terms in order."""
-    for part in count_parts(corpus, analysis, runtime, report, ordered=True):
+    for part in count_parts(corpus, analysis, runtime, report, ordered=True, is_streamed=True):
         yield from part.spelled_rows()
 
 
@@ -54,18 +74,34 @@ def count_parts(
     *,
     keeps_rows: bool = True,
     ordered: bool = False,
+    is_streamed: bool = False,
 ) -> Iterator[Part]:
-    """With `columns` or `ordered` they stream: a part is gone once the next is asked for."""
-    is_streamed = ordered or bool(columns)
+    """If they stream, a part is gone once the next is asked for."""
     plan = plan_for(corpus, analysis, columns, runtime)
     if is_streamed:
         plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
     engine = Engine(analysis, plan.room, columns.fixed if columns else None, ordered, keeps_rows)
+    return read_through(
+        corpus, plan, engine, Engine.parts, runtime, report, is_streamed=is_streamed
+    )
+
+
+def read_through(
+    corpus: Corpus,
+    plan: Plan,
+    engine: Engine,
+    finish: Finish,
+    runtime: Runtime,
+    report: Report,
+    *,
+    is_streamed: bool = False,
+) -> Iterator[Any]:
+    """All that `finish` makes of the corpus, in order."""
     runtime.progress("Counting", (meter := Meter()).read, corpus.size)
     tasks, workers = tasks_of(corpus, plan, runtime)
     run = runtime.stream if is_streamed else runtime.map
     repeats, done = Repeats(report.tally, runtime.budget.free), 0
-    for result in run(Counting(engine, corpus.reading, meter), tasks, workers):
+    for result in run(Counting(engine, corpus.reading, meter, finish), tasks, workers):
         report.tally.absorb(result.tally)
         repeats.check(result.ids)
         while corpus.kept is not None and result.kept:
@@ -79,7 +115,9 @@ def _count_in(corpus: Corpus, columns: Columns, runtime: Runtime, report: Report
     vocabulary, tally = columns.vocabulary, report.tally
 
     def blocks() -> Iterator[Rows]:
-        for part in count_parts(corpus, vocabulary.analysis, runtime, report, columns):
+        for part in count_parts(
+            corpus, vocabulary.analysis, runtime, report, columns, is_streamed=True
+        ):
             yield from map(StoredRows.load, part.blocks)
         require_terms_for(columns, tally)
 

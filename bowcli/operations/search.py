@@ -3,33 +3,22 @@
 from collections.abc import Iterator
 
 import numpy as np
-from msgspec import Struct
 
-from bowcli.arrays.segments import Array, owners, stable_order
+from bowcli.arrays.segments import owners, stable_order
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import UsageError
 from bowcli.model import Batch, Documents, Rows, Search
 from bowcli.operations.compare import Comparison, Measure
 from bowcli.operations.finding import finder_for
-from bowcli.report import Event, Report, plural
+from bowcli.report import Event, Report
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import Similarity
 from bowcli.similarity import layout
-from bowcli.similarity.groups import KEPT, copies_among, near_duplicates
-from bowcli.similarity.search import Neighbours, sign_of
+from bowcli.similarity.search import Neighbours
 
 RANGES = {"cosine": (-1, 1), "jaccard": (0, 1), "euclidean": (0, np.inf), "dot": (-np.inf, np.inf)}
 NEIGHBOURS = 10
 DUPLICATE_SCORE = 0.9
-
-
-class Duplicates(Struct):
-    """The rows that are kept and those that are not, and for the latter their matches."""
-
-    kept: Array
-    repeats: Array
-    matches: Array
-    scores: Array
 
 
 def search_for(options: Similarity, measure: Measure) -> Search:
@@ -91,24 +80,3 @@ def score_rows(compared: Comparison, found: Iterator[Neighbours]) -> Lazy[Rows]:
         )
 
     return Lazy(found, 1, rows)
-
-
-def find_duplicates(
-    compared: Comparison, search: Search, runtime: Runtime, report: Report
-) -> Duplicates:
-    rows, total = compared.corpus.rows, len(compared.corpus)
-    matches, scores = near_duplicates(
-        finder_for(compared, search, layout.LATER, runtime, report),
-        sign_of(search),
-        total,
-        lambda done: runtime.progress("Comparing", done, total),
-    )
-    # Documents without a term have no score, so only their text can show them to be copies.
-    copies, originals = copies_among(np.flatnonzero(matches == KEPT), rows.digests)
-    matches[copies], scores[copies] = originals, 1
-    if termless := np.count_nonzero(rows.sizes == 0):
-        found = "only exact copies of them are found" if rows.digests else "they are all kept"
-        report.notes.append(f"{plural(int(termless), Event.EMPTY)}, so {found}.")
-    kept, repeats = np.flatnonzero(matches == KEPT), np.flatnonzero(matches != KEPT)
-    report.facts["kept"] = f"{len(kept):,}, leaving out {plural(len(repeats), 'near-duplicate|s')}"
-    return Duplicates(kept, repeats, matches[repeats], scores[repeats])

@@ -29,7 +29,8 @@ def count_second(
         return source.matrix()
     if isinstance(source, Sequence):
         batch = Batch(list(source), list(source), [None] * len(source))
-        parts = list(Engine(analysis, LARGEST_ROOM).parts([batch], runtime.shelf, Tally()))
+        engine = Engine(analysis, LARGEST_ROOM)
+        parts = list(engine.parts(engine.scan([batch], Tally()), runtime.shelf, Tally()))
     else:
         parts = second_parts(source, analysis, runtime, report)
     limits = Limits(1, sum(part.documents for part in parts))

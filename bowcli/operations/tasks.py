@@ -1,15 +1,15 @@
 """A task is the pieces that one worker reads and counts in one go."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from msgspec import Struct
 
 from bowcli.arrays.shelf import Shelf
 from bowcli.corpus.keeping import Packed
 from bowcli.corpus.reading import Corpus, Crew, Piece, Reading, batches
-from bowcli.counting.engine import Engine
+from bowcli.counting.engine import Engine, Scanned
 from bowcli.counting.merge import BYTES_IN_A_VOCABULARY
-from bowcli.counting.parts import Part
 from bowcli.model import Batch
 from bowcli.operations.recipe import Columns
 from bowcli.operations.repeats import Fingerprints
@@ -18,6 +18,9 @@ from bowcli.runtime.budget import Plan
 from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
+
+Finish = Callable[[Engine, Iterable[Scanned], Shelf, Tally, Callable[[], None]], Iterator[Any]]
+"""What a task makes of its text, once that is scanned."""
 
 
 class Task(Struct):
@@ -28,7 +31,7 @@ class Task(Struct):
 
 
 class Result(Struct):
-    parts: list[Part]
+    parts: list[Any]  # what `finish` gave
     tally: Tally
     ids: list[Fingerprints]
     kept: list[Packed]
@@ -41,6 +44,8 @@ class Counting(Struct):
     engine: Engine
     reading: Reading
     meter: Meter  # a batch adds a third of its size when it is read, and a third at two later steps
+
+    finish: Finish = Engine.parts
 
     def __call__(self, task: Task, shelf: Shelf) -> Result:
         tally, kept = Tally(), []
@@ -68,7 +73,9 @@ class Counting(Struct):
                 if batch.texts:
                     yield batch
 
-        parts = list(self.engine.parts(read(), shelf, tally, advance))
+        parts = list(
+            self.finish(self.engine, self.engine.scan(read(), tally), shelf, tally, advance)
+        )
         return Result(parts, tally, ids, kept, task.size)
 
 

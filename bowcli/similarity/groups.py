@@ -6,8 +6,8 @@ import numpy as np
 
 from bowcli.arrays.segments import Array, offsets
 from bowcli.similarity.search import Neighbours
+from bowcli.similarity.shingles import KEPT
 
-KEPT = -1
 LARGEST_ROUND = 8192
 
 

@@ -2,14 +2,14 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec import Struct
 
 from bowcli.arrays.segments import Array, look_up, narrowed, portions, reduce_each
 from bowcli.arrays.threads import Lazy
-from bowcli.loops.machine_code import compiled
+from bowcli.loops.machine_code import as_it_is, compiled
 from bowcli.model import Search
 from bowcli.similarity import kernel, layout
 from bowcli.similarity.index import Arranged, Runner, arrange, side_of, steps_of
@@ -54,9 +54,9 @@ class Searcher:
     ) -> None:
         metric = METRICS[search.metric]
         self._sign = sign_of(search)
-        run: Runner = compiled if needs_machine_code(corpus, queries) else _as_it_is
+        run: Runner = compiled if needs_machine_code(corpus, queries) else as_it_is
         self._search = run(kernel.search)
-        threads = 1 if run is _as_it_is else 2
+        threads = 1 if run is as_it_is else 2
         self._arranged = arrange(corpus, width, metric, queries is corpus, run, threads)
         side = self._arranged.corpus if queries is corpus else side_of(queries, width, run)[0]
         self._queries = side
@@ -100,10 +100,6 @@ class Searcher:
         scores = results.closeness[:total] * np.float32(self._sign) + np.float32(0)  # never -0.0
         queries, rows = queries[:done], results.rows[:total].copy()
         return Neighbours(queries, sizes[:done], rows, scores, queries[self._is_stranger[queries]])
-
-
-def _as_it_is(loop: Callable[..., int]) -> Callable[..., int]:
-    return loop
 
 
 def _new_room(arranged: Arranged, queries: Side, top: int) -> tuple[Terms, Sums, Results]:

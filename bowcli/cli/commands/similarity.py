@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -7,16 +8,26 @@ from bowcli.arrays.segments import steps
 from bowcli.arrays.strings import STEP, Strings
 from bowcli.cli.invocation import Invocation
 from bowcli.cli.outputs import Delivery
-from bowcli.cli.pairs import Lookups, keep_for_pairs, kept_records, pair_table
+from bowcli.cli.pairs import Explaining, Lookups, keep_for_pairs, kept_records, pair_table
 from bowcli.corpus.inputs import Inputs
+from bowcli.corpus.plain import listed_name
 from bowcli.errors import UsageError
-from bowcli.model import Matrix, Picked, Search, Table, Vocabulary
-from bowcli.operations.compare import Comparison, compare
+from bowcli.inspection import TABLE_ROWS
+from bowcli.model import Documents, Matrix, Picked, Search, Table, Vocabulary
+from bowcli.operations.compare import Comparison, Measure, compare
+from bowcli.operations.duplicates import (
+    Duplicates,
+    find_duplicate_sets,
+    find_duplicates,
+    ids_of,
+    suits_shingles,
+)
 from bowcli.operations.recipe import Recipe, Source
-from bowcli.operations.search import find_duplicates, find_neighbours, score_rows, search_for
+from bowcli.operations.search import find_neighbours, score_rows, search_for
 from bowcli.operations.views import advise
 from bowcli.report import Event
 from bowcli.settings.commands import Similarity
+from bowcli.settings.shared import Input
 
 CONFLICTS = (
     ("query", "against"),
@@ -47,11 +58,22 @@ def run(call: Invocation) -> None:
     if isinstance(source, Inputs) and (options.groups or options.unique):
         source.reading.keeps_records, source.reading.keeps_digests = options.unique, True
         recipe = _for_duplicates(recipe, has_ngrams="ngrams" in call.settings.given)
+        if options.metric == "jaccard" and not options.explain and not call.runtime.scheduler:
+            search = search_for(options, Measure("jaccard", "binary"))
+            if suits_shingles(recipe, search):
+                _deliver_duplicate_sets(call, delivery, source, recipe, search, lookups)
+                return
     compared, terms = compare(source, asked or None, recipe, options, call.runtime, call.report)
     search = search_for(options, compared.measure)
     call.report.facts["score"] = f"{search.metric} over {search.weight}"
     if options.groups or options.unique:
-        _deliver_duplicates(call, delivery, source, compared, terms, search, lookups)
+        rows, found = (
+            compared.corpus.rows,
+            find_duplicates(compared, search, call.runtime, call.report),
+        )
+        records = (rows.records[some] for some in steps(len(rows.records), STEP))
+        explaining = _explaining(call, delivery, compared, terms)
+        _deliver_duplicates(call, delivery, source, found, rows.ids, records, lookups, explaining)
     else:
         _deliver_neighbours(call, delivery, compared, terms, search, lookups)
     if options.query:
@@ -78,11 +100,9 @@ def _deliver_neighbours(
 ) -> None:
     found = find_neighbours(compared, search, call.runtime, call.report)
     if delivery.format == "npz":
-        ids = Strings.of([id.replace("\0", "\ufffd") for id in compared.corpus.rows.ids])
-        columns, blocks = (
-            Vocabulary(analysis=terms.analysis, terms=ids),
-            score_rows(compared, found),
-        )
+        names = Strings.of([id.replace("\0", "\ufffd") for id in compared.corpus.rows.ids])
+        columns = Vocabulary(analysis=terms.analysis, terms=names)
+        blocks = score_rows(compared, found)
         delivery.matrix(Matrix(blocks=blocks, vocabulary=columns, kind="scores", search=search))
         return
     if delivery.is_screen and compared.has_queries:
@@ -91,32 +111,59 @@ def _deliver_neighbours(
         call.display.show(partial(search_view, compared, terms, found, lookups.corpus))
         return
     pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
+    ids = compared.queries.rows.ids, compared.corpus.rows.ids
+    explaining = _explaining(call, delivery, compared, terms)
     delivery.table(
-        pair_table(call, compared, terms, "neighbour", pairs, lookups, delivery.is_screen)
+        pair_table(call, ids, "neighbour", pairs, lookups, explaining, delivery.is_screen)
     )
+
+
+def _explaining(
+    call: Invocation, delivery: Delivery, compared: Comparison, terms: Vocabulary
+) -> Explaining | None:
+    is_wanted = delivery.is_screen or call.settings[Similarity].explain
+    return Explaining(compared, terms) if is_wanted else None
+
+
+def _deliver_duplicate_sets(
+    call: Invocation,
+    delivery: Delivery,
+    source: Inputs,
+    recipe: Recipe,
+    search: Search,
+    lookups: Lookups,
+) -> None:
+    call.report.facts["score"] = f"{search.metric} over {search.weight}"
+    found, documents = find_duplicate_sets(source, recipe, search, call.runtime, call.report)
+    named = np.append(found.repeats, found.matches)
+    if call.settings[Similarity].unique:
+        named = found.kept[: TABLE_ROWS if delivery.is_screen else 0]
+    ids, records = ids_of(named, documents()), map(Documents.records, documents())
+    _deliver_duplicates(call, delivery, source, found, ids, records, lookups, None)
 
 
 def _deliver_duplicates(
     call: Invocation,
     delivery: Delivery,
     source: Source,
-    compared: Comparison,
-    terms: Vocabulary,
-    search: Search,
+    found: Duplicates,
+    ids: list[str],
+    records: Iterable[list[bytes]],
     lookups: Lookups,
+    explaining: Explaining | None,
 ) -> None:
-    options, rows = call.settings[Similarity], compared.corpus.rows
-    found = find_duplicates(compared, search, call.runtime, call.report)
-    if options.groups and delivery.is_screen and lookups.corpus:
+    is_groups, is_screen = call.settings[Similarity].groups, delivery.is_screen
+    if is_groups and is_screen and lookups.corpus:
         from bowcli.cli.hits import group_view
 
-        call.display.show(partial(group_view, rows.ids, found, lookups.corpus))
-    elif options.groups:
+        call.display.show(partial(group_view, ids, found, lookups.corpus))
+    elif is_groups:
         blocks = steps(len(found.repeats), STEP)
         pairs = ((found.repeats[some], found.matches[some], found.scores[some]) for some in blocks)
-        table = pair_table(call, compared, terms, "kept", pairs, lookups, delivery.is_screen)
-        delivery.table(table)
-    elif delivery.is_screen:
-        delivery.table(Table(("document",), [[Picked(rows.ids, found.kept)]]))
-    else:
-        delivery.chunks(kept_records(call, source, rows, found.kept))
+        delivery.table(pair_table(call, (ids, ids), "kept", pairs, lookups, explaining, is_screen))
+    elif is_screen:
+        delivery.table(Table(("document",), [[Picked(ids, found.kept)]]))
+    elif isinstance(source, Inputs):
+        delivery.chunks(kept_records(call, source, records, found.kept))
+    else:  # a matrix has only ids
+        delivery.chunks(listed_name(ids[row], call.settings[Input]) for row in found.kept.tolist())

@@ -1,0 +1,65 @@
+"""Spares the work of spelling n-grams that are too rare to be kept, which most are.
+
+A first pass counts the n-grams' hashes in a table. A slot's count is at least that of each n-gram
+in it, so the screen errs only towards keeping, and all that follows it stays exact.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.hash_tables import MIXER
+from bowcli.arrays.segments import Array, Mask, look_up, steps
+from bowcli.arrays.strings import Strings
+
+MOST_COUNTED = 255
+
+
+def unit_hashes(units: Strings) -> Array:
+    """Of their spelling, so that all parts agree. Long units that start alike may collide."""
+    hashes = units.lengths.astype(np.uint64)
+    for word in units.keys(4).T:
+        hashes += word
+        hashes *= np.uint64(MIXER)
+        hashes ^= hashes >> 32
+    return hashes.astype(np.uint32)
+
+
+def slots_of(hashes: Array, longest: int, bits: int) -> Iterator[Array]:
+    """For n = 2, 3 and so on, the slot of the n-gram at each place. `hashes` are a stream's."""
+    mixed, padded = hashes.copy(), np.append(hashes, np.zeros(longest, np.uint32))
+    for place in range(1, longest):
+        mixed *= np.uint32(MIXER & 0xFFFFFFFF)
+        mixed += padded[place:][: len(hashes)]
+        yield (mixed * np.uint32(MIXER >> 32 | 1)) >> (32 - bits)
+
+
+class Screen(Struct):
+    bits: int
+    passes: Array  # a bit for each slot
+
+    def lets_through(self, slots: Array) -> Mask:
+        passes = look_up(self.passes, slots >> 3) >> (slots.astype(np.uint8) & np.uint8(7))
+        return (passes & np.uint8(1)).view(bool)  # type: ignore[no-any-return]
+
+
+class Sketch:
+    def __init__(self, bits: int) -> None:
+        self._bits, self._counts = bits, np.zeros(1 << bits, np.uint16)
+
+    def add(self, slots: Array) -> None:
+        for some in steps(len(slots), 0xFFFF - MOST_COUNTED):  # so that no count can overflow
+            places = slots[some].astype(np.intp)
+            np.add.at(self._counts, places, np.uint16(1))
+            self._counts[places[look_up(self._counts, places) > MOST_COUNTED]] = MOST_COUNTED
+
+    def screen(self, least: int) -> Screen:
+        passes = np.packbits(self._counts >= min(least, MOST_COUNTED), bitorder="little")
+        return Screen(self._bits, passes)
+
+    def distinct(self) -> int:
+        """About how many n-grams there are, from how many slots stayed empty."""
+        size = len(self._counts)
+        return round(size * math.log(size / max(size - int(np.count_nonzero(self._counts)), 1)))

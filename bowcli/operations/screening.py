@@ -1,0 +1,112 @@
+"""Counts n-grams in two passes, so that the second can skip those that pruning would remove."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bowcli.arrays.shelf import Shelf, Stored
+from bowcli.arrays.strings import Strings
+from bowcli.corpus.reading import Corpus
+from bowcli.counting.engine import Engine, Scanned
+from bowcli.counting.ngrams import ngram_starts
+from bowcli.counting.parts import Part
+from bowcli.counting.pruning import limits_for
+from bowcli.counting.screen import Sketch, slots_of, unit_hashes
+from bowcli.counting.streams import Stream
+from bowcli.model import Matrix, Rows, StoredRows, Vocabulary
+from bowcli.operations.count import prune_parts, read_through
+from bowcli.operations.recipe import Recipe
+from bowcli.operations.tasks import plan_for
+from bowcli.report import PRUNED_TERMS, Event, Report, Tally
+from bowcli.runtime.resources import Runtime
+
+_NOTHING = np.zeros(0, np.uint8)
+
+
+class _Surveyed(Struct):
+    """Some scanned text, as a task for the second pass."""
+
+    units: Stored
+    streams: list[StoredRows]  # whose columns are the units in order
+    slots: list[Stored]  # of its n-grams
+    is_worth_workers: bool = True
+    needs_all_memory: bool = False
+
+
+def count_screened(
+    corpus: Corpus, recipe: Recipe, bits: int, runtime: Runtime, report: Report, *, keeps_rows: bool
+) -> Matrix:
+    analysis, tally = recipe.analysis, report.tally
+    plan = plan_for(corpus, analysis, None, runtime)
+    engine = Engine(analysis, plan.room, keeps_rows=keeps_rows)
+    sketch, tasks = Sketch(bits), []
+    for task in read_through(corpus, plan, engine, partial(_survey, bits), runtime, report):
+        while task.slots:
+            sketch.add(task.slots.pop().read())
+        longest = max(int(block.sizes.read().max()) for block in task.streams)
+        tasks.append(replace(task, needs_all_memory=longest * 8 > plan.large_piece))
+    screen = sketch.screen(limits_for(recipe.pruning, tally[Event.DOCUMENT], analysis).min_df)
+    ngrams = sketch.distinct()
+    del sketch
+
+    parts = []
+    work = partial(_count, replace(engine, screen=screen))
+    runtime.progress("Counting n-grams", 0, len(tasks))
+    for done, (own, found) in enumerate(runtime.map(work, iter(tasks), plan.workers), 1):
+        runtime.progress("Counting n-grams", done, len(tasks))
+        parts += own
+        tally.absorb(found)
+    spelled = sum(int(p.terms.count.read().sum()) for p in parts if p.terms)
+    is_screened = spelled < tally[Event.TERM]
+    blank = Vocabulary(analysis=analysis)
+    if is_screened:  # so that the vocabulary records its limits even if the merge drops nothing
+        tally.add(Event.RARE, 1)
+        blank = replace(
+            blank, pruned=True, limits=limits_for(recipe.pruning, tally[Event.DOCUMENT], analysis)
+        )
+    matrix = prune_parts(parts, blank, recipe, runtime, tally)
+    if is_screened:
+        _estimate_rare(tally, ngrams, matrix.vocabulary)
+    return matrix
+
+
+def _estimate_rare(tally: Tally, ngrams: int, vocabulary: Vocabulary) -> None:
+    """`ngrams` leaves out single words, which are few beside them."""
+    others = sum(tally[event] for event in PRUNED_TERMS if event != Event.RARE)
+    tally.counts[Event.RARE] = max(tally[Event.RARE], ngrams - vocabulary.width - others)
+    tally.estimated.add(Event.RARE)
+
+
+def _survey(
+    bits: int,
+    engine: Engine,
+    scanned: Iterable[Scanned],
+    shelf: Shelf,
+    tally: Tally,
+    advance: Callable[[], None],
+) -> Iterator[_Surveyed]:
+    shortest, longest = engine.analysis.ngrams
+    for units, batches in scanned:
+        hashes, surveyed = unit_hashes(units), _Surveyed(shelf.put(units.packed()), [], [])
+        for documents, stream in batches:
+            starts, slots = (
+                ngram_starts(stream, longest),
+                slots_of(stream.through(hashes).ids, longest, bits),
+            )
+            next(starts)
+            found = [own[where] for own, where in zip(slots, starts, strict=True)]
+            surveyed.slots += map(shelf.put, found[max(shortest - 2, 0) :])
+            rows = Rows(stream.sizes, stream.ids, _NOTHING, _NOTHING, documents)
+            surveyed.streams.append(rows.onto(shelf))
+            advance()
+            advance()
+        yield surveyed
+
+
+def _count(engine: Engine, task: _Surveyed, shelf: Shelf) -> tuple[list[Part], Tally]:
+    loaded, tally = map(StoredRows.load, task.streams), Tally()
+    batches = ((rows.documents, Stream(rows.columns, rows.sizes)) for rows in loaded)
+    return list(engine.parts([(Strings.split(task.units.read()), batches)], shelf, tally)), tally

@@ -1,0 +1,71 @@
+"""Runs the loops of `shingles` over a whole corpus, a block of documents at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bowcli.arrays.segments import Array, portions, sort_each
+from bowcli.arrays.threads import Lazy
+from bowcli.similarity import shingles
+from bowcli.similarity.index import Runner
+from bowcli.similarity.shingles import ENTRY, KEPT, SKETCH_BITS, Matches, Prefixes, Slots, Text
+
+BLOCK = 1 << 19  # shingles; a document counts as 32 more, so that its row fits in a key
+BYTES_A_DOCUMENT, BYTES_AN_ENTRY, BYTES_A_SHINGLE = 60, 24, 80
+
+
+def memory_for(lengths: Array, ngrams: tuple[int, int], threshold: float, threads: int) -> int:
+    """For documents of these numbers of words."""
+    most = _most_shingles(lengths, ngrams)
+    index = BYTES_AN_ENTRY * _most_entries(most, threshold) + BYTES_A_DOCUMENT * len(lengths)
+    blocks = (threads + 2) * (16 * BLOCK + BYTES_A_SHINGLE * int(most.max()))
+    return 4 * int(lengths.sum()) + index + blocks
+
+
+def near_duplicate_sets(
+    text: Text, threshold: float, run: Runner, threads: int, progress: Callable[[int], None]
+) -> Matches:
+    """In input order, a document is kept unless it matches one already kept."""
+    most = _most_shingles(np.diff(text.bounds), (text.shortest, text.longest))
+    blocks, documents = list(portions(most + 32, BLOCK)), len(most)
+    sizes, tried_by = np.zeros((2, documents), np.int32)
+    matches = Matches(
+        threshold, sizes, tried_by, np.full(documents, KEPT), np.zeros(documents, "f4")
+    )
+    sketch = np.zeros(1 << SKETCH_BITS, np.uint16)
+    for block in blocks:
+        run(shingles.count_shingles)(text, block.start, block.stop, sketch)
+
+    def sorted_keys(block: slice) -> Array:
+        keys, slots = np.empty(most[block].sum(), np.int64), _slots(text, block)
+        size = run(shingles.list_keys)(
+            text, block.start, block.stop, sketch, slots, matches.sizes, keys
+        )
+        sort_each(keys[:size], matches.sizes[block])
+        return keys
+
+    entries = _most_entries(most, threshold)
+    buckets = 1 << max(entries.bit_length() - 1, 1)
+    heads, chains = (np.zeros(size, np.int32) for size in (2 * buckets, ENTRY * (entries + 1)))
+    prefixes = Prefixes(buckets - 1, heads, chains, np.zeros(1, np.int64))
+    for block, keys in zip(blocks, Lazy(blocks, threads, sorted_keys), strict=True):
+        room = _slots(text, block), np.empty(most[block].max() + 1, np.int64)
+        run(shingles.match_in_order)(text, block.start, block.stop, keys, prefixes, matches, *room)
+        progress(block.stop)
+    return matches
+
+
+def _most_shingles(lengths: Array, ngrams: tuple[int, int]) -> Array:
+    return sum(
+        (np.maximum(lengths - n + 1, 0) for n in range(ngrams[0], ngrams[1] + 1)), 0 * lengths
+    )
+
+
+def _most_entries(most: Array, threshold: float) -> int:
+    return int(np.minimum(most * (1 - threshold * (1 - 2e-6)) + 2, most).sum()) + 1
+
+
+def _slots(text: Text, block: slice) -> Slots:
+    words = int(np.diff(text.bounds[block.start : block.stop + 1]).max())
+    size = 4 << (words * (text.longest - text.shortest + 1) // 2).bit_length()
+    return Slots(np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.int32))
