@@ -80,3 +80,14 @@ def test_sorting_within_segments_equals_one_sort(seed):
     expected = np.sort(keys)
     sort_each(keys, sizes)
     assert np.array_equal(keys, expected)
+
+
+def test_many_weights_are_spelled_as_a_few_are():
+    rng = np.random.default_rng(0)
+    values = np.r_[rng.random(30_000) ** 3, rng.random(999).round(3), 0, 1, 0.001, -0.5, 7e9]
+    values = values.astype(np.float32)
+    spelled = number_strings(values).tolist()
+    assert spelled == [
+        own for few in np.array_split(values, 9) for own in number_strings(few).tolist()
+    ]
+    assert np.array_equal(np.array(spelled, np.float32), values)

@@ -11,6 +11,7 @@ import pytest
 import regex
 from support import jsonl, random_texts, terms, zipf_texts
 
+from bowcli.analysis import rules
 from bowcli.analysis.characters import code_points, roles_of
 from bowcli.arrays.shelf import Shelf
 from bowcli.counting import merge
@@ -132,3 +133,23 @@ def test_threads_that_meet_new_characters_together_agree_with_one_thread(monkeyp
     monkeypatch.setattr(regex, "findall", interrupted)
     roles_of(code_points(texts[0]))
     assert meanwhile == [[{"привет": 1, "мир": 1, "किताब": 1}]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"lowercase": False},
+        {"strip_accents": True},
+        {"language": "turkish"},
+        {"language": "romanian"},
+        {"word_rules": "none"},
+    ],
+)
+def test_folding_letter_by_letter_gives_what_the_whole_rule_gives(options, monkeypatch):
+    rng, analysis = random.Random(0), Analysis(**options)
+    letters = [*map(chr, range(0xA0, 0x600)), *"aiIl0σΣİ'.·" * 30]
+    texts = ["".join(rng.choices(letters, k=rng.randint(1, 4))) for _ in range(40_000)]
+    quick = count(texts, analysis, 10_000, 1 << 30)[0]
+    monkeypatch.setattr(rules, "WORTH_A_TABLE", 1 << 30)
+    assert count(texts, analysis, 10_000, 1 << 30)[0] == quick

@@ -18,6 +18,8 @@ import pytest
 import xopen
 from support import after, error, jsonl, records, run, shell, terms, write, zipf_texts
 
+import bowcli
+
 RECORDS = [
     {"id": "1", "label": "pos", "text": 'Café, "très" bon;\nreally'},
     {"id": "b\tc", "label": "neg", "text": ""},
@@ -503,3 +505,20 @@ def test_a_file_that_workers_read_in_windows_gives_what_a_pipe_gives(split, end)
     from_file = run(*options, write("in.txt", content)).out
     assert from_file.replace("in.txt", "(standard input)") == run(*options, stdin=content).out
     assert "in.txt:299001\tlast" in from_file
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_table_of_many_blocks_reads_as_pythons_csv_wrote_it(seed):
+    rng, pieces = random.Random(seed), ["a", "é", '"', '""', ",", "\n", "b c", "\\", "\t", "1.0"]
+    rows = [
+        [f"r{n}", "".join(rng.choices(pieces, k=rng.randrange(30))), "x"] for n in range(70_000)
+    ]
+    with open("in.csv", "w", newline="") as file:
+        quoting = csv.QUOTE_ALL if seed else csv.QUOTE_MINIMAL
+        writer = csv.writer(file, quoting=quoting, lineterminator="\r\n" if seed == 2 else "\n")
+        writer.writerows([["name", "text", "label"], *rows])
+        file.write(',,\nlast,5" disk,y\n')
+    with pytest.warns(match="1 blank row"):
+        found = list(bowcli.read("in.csv"))
+    assert [own.text for own in found] == [*(row[1] for row in rows), '5" disk']
+    assert found[-1].id == f"in.csv:{3 + sum(1 + row[1].count(chr(10)) for row in rows)}"

@@ -1,20 +1,55 @@
 """Numbers as text: the shortest decimal that reads back as the same value."""
 
+from functools import cache
+
 import msgspec
 import numpy as np
 
-from bowcli.arrays.segments import Array
+from bowcli.arrays.segments import Array, look_up
 from bowcli.arrays.strings import Strings
+
+WORTH_TABLES = 10_000
 
 
 def number_strings(values: Array) -> Strings:
     if values.dtype == np.float32:
         values = _shortest(values)
+        is_fraction = (values >= 0.001) & (values < 1)
+        if len(values) > WORTH_TABLES and 2 * np.count_nonzero(is_fraction) > len(values):
+            others, spelled = np.flatnonzero(~is_fraction), _fractions(values * is_fraction)
+            return (
+                spelled.replaced(others, number_strings(values[others])) if len(others) else spelled
+            )
     elif values.dtype.kind in "iu" and len(values):
         low, high = int(values.min()), int(values.max())
         if high - low < len(values) // 2:  # counts repeat, so spell each once
             return number_strings(np.arange(low, high + 1))[values.astype(np.intp) - low]
     return Strings.split(msgspec.json.encode(values.tolist())[1:-1] + b",", b",")[: len(values)]
+
+
+def _fractions(values: Array) -> Strings:
+    """For values below 1 with at most twelve decimals, such as weights: four digits at a time."""
+    digits, lengths = _digit_tables()
+    rest, spelled = np.rint(values * 1e12), np.empty((len(values) + 2, 4), np.uint32)
+    spelled[:, 0], sizes = np.frombuffer(b"  0.", np.uint32), np.zeros(len(values), np.uint8)
+    for place, scale in enumerate((1e8, 1e4, 1.0), 1):
+        group = np.floor(rest / scale)
+        rest -= group * scale
+        places = group.astype(np.intp)
+        spelled[:-2, place] = look_up(digits, places)
+        np.maximum(sizes, look_up(lengths[place - 1], places), out=sizes)
+    starts = np.arange(2, 16 * len(values), 16)
+    return Strings(spelled.view(np.uint8).ravel(), starts, sizes.astype(np.int64))
+
+
+@cache
+def _digit_tables() -> tuple[Array, Array]:
+    """Each group's digits and, for each of its three places, the length of a number it ends."""
+    groups = np.arange(10_000)
+    digits = (groups[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)
+    used = np.sum([groups % 10**power > 0 for power in (1, 2, 3, 4)], axis=0)
+    lengths = (used + np.array([[2], [6], [10]])) * (groups > 0)
+    return digits.view(np.uint32)[:, 0], lengths.astype(np.uint8)
 
 
 def _shortest(values: Array) -> Array:

@@ -7,11 +7,15 @@ from io import StringIO
 from itertools import islice
 from typing import Any
 
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array
 from bowcli.corpus.blocks import blocks
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import SAMPLE_ROWS, TITLE_ROWS, Header, Row, is_data, missing_header
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Parsed, Piece, Reading
+from bowcli.corpus.regular import RegularRows, cut_regular
 from bowcli.report import Event, plural
 
 SEPARATORS = ",;\t|"
@@ -38,7 +42,13 @@ def delimited(opened: OpenInput, reading: Reading, *, is_tsv: bool) -> Iterator[
     if found := (_given_header if reading.input.columns else _find_header)(text, gatherer, is_tsv):
         header, separator, opened.header = found
         width = len(header.names)
-        for cells, line, raw in text.rows(separator, width, is_tsv):
+        for row in text.rows(separator, width, is_tsv):
+            if isinstance(row, _Bulk):
+                header.note_row()
+                yield from gatherer.flush()
+                yield RegularRows(row.cells, row.lines, opened.origin, width, header.columns)
+                continue
+            cells, line, raw = row
             if (written := gatherer.checked(raw, line)) is None:
                 continue
             if written != raw:
@@ -51,6 +61,11 @@ def delimited(opened: OpenInput, reading: Reading, *, is_tsv: bool) -> Iterator[
             elif (record := header.record(cells, line)) and gatherer.add(record, line, raw):
                 yield from gatherer.flush()
     yield from gatherer.flush()
+
+
+class _Bulk(Struct):
+    cells: bytes
+    lines: Array
 
 
 class _Text:
@@ -96,12 +111,15 @@ class _Text:
         )
         return self._text[start : self._place]
 
-    def rows(self, separator: str, width: int, is_tsv: bool) -> Iterator[tuple[Row, int, str]]:
-        """Each row's cells, first line and text."""
+    def rows(
+        self, separator: str, width: int, is_tsv: bool
+    ) -> Iterator[tuple[Row, int, str] | _Bulk]:
+        """Each row's cells, first line and text; or many regular rows at once."""
         stream, streamed = StringIO(), ""
         dialect = {"delimiter": separator, "skipinitialspace": not is_tsv, "strict": True}
         while self._place < len(self._text) or self._fill():
             if streamed is not self._text:
+                yield from self._regular_rows(separator, width, is_tsv)
                 stream, streamed = StringIO(self._text, newline="\n"), self._text
             stream.seek(self._place)
             reader, first = csv.reader(stream, **dialect), self._line
@@ -126,6 +144,21 @@ class _Text:
                     self.next_line()
                     cure = 'Close the quote, and write one inside a cell as ""'
                     self._gatherer.reject(line, f"malformed CSV: {error}", cure)
+
+    def _regular_rows(self, separator: str, width: int, is_tsv: bool) -> Iterator[_Bulk]:
+        """It leaves what is not a whole row."""
+        reading = self._gatherer.reading
+        if reading.keeps_records or reading.keeps_all_fields or separator in (" ", NO_SEPARATOR):
+            return
+        data = self._text[self._place :].encode("utf-8", "surrogateescape")
+        if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
+            cells, lines, used = cut
+            yield _Bulk(cells, self._line + lines[:-1])
+            self._text, self._place, self._line = (
+                data[used:].decode(),
+                0,
+                self._line + int(lines[-1]),
+            )
 
     def _escaped_row(self, tried: str, width: int, dialect: Any) -> tuple[Row, int] | None:
         """The next row and its number of lines, if it is whole with Spark's \\" for a quote."""

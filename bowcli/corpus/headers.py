@@ -1,7 +1,7 @@
 """What CSV files and spreadsheets share: telling a header from data, and rows to records."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
@@ -24,10 +24,11 @@ class Header:
     def __init__(self, names: Row, gatherer: Gatherer) -> None:
         settings = gatherer.reading.input
         self.names, self._gatherer = names, gatherer
-        self._columns = find_columns(names, gatherer.reading, gatherer.origin.name)
-        self.text_columns = [self._columns[f] for f in settings.text_field if f in self._columns]
-        self._needed, self._label = min(self.text_columns, default=0) + 1, settings.label_field
-        self._keys = {settings.id_field, self._label} & set(self._columns) - {*settings.text_field}
+        self.columns = find_columns(names, gatherer.reading, gatherer.origin.name)
+        self.text_columns = [self.columns[f] for f in settings.text_field if f in self.columns]
+        self._needed = min(self.text_columns, default=0) + 1
+        keys = {settings.id_field, settings.label_field}
+        self._keys = keys & set(self.columns) - {*settings.text_field}
         self._keeps_all = gatherer.reading.keeps_all_fields
         # Blank rows since the last row. Those that end the file are not worth a word.
         self._blanks: Tally | None = None
@@ -57,21 +58,24 @@ class Header:
         self._blanks = self._blanks or Tally()
         self._blanks.add(Event.BLANK_ROW, 1, self._gatherer.place(line))
 
-    def record(self, cells: Row, line: int) -> Record | None:
-        """None for a row that is skipped."""
+    def note_row(self) -> None:
         if self._blanks:
             self._gatherer.batch.tally.absorb(self._blanks)
             self._blanks = None
+
+    def record(self, cells: Row, line: int) -> Record | None:
+        """None for a row that is skipped."""
+        self.note_row()
         if len(cells) != (width := len(self.names)):
             if len(cells) < self._needed or any(map(str.strip, cells[width:])):
                 self._reject_width(len(cells), line)
                 return None
             cells = cells + [""] * (width - len(cells))
-        record: Record = {field: cells[column] for field, column in self._columns.items()}
+        record: Record = {field: cells[column] for field, column in self.columns.items()}
         if self._keeps_all:
             record[WHOLE] = self.by_name(cells)
         for key in self._keys:
-            record[key] = _as_label(record[key]) if key == self._label else _as_name(record[key])
+            record[key] = as_key(key, self._gatherer.reading.input)(record[key])
         return record
 
     def by_name(self, cells: Row) -> dict[str, str]:
@@ -149,6 +153,10 @@ def _is_number(cell: str) -> bool:
 
 def _looks_like_data(cell: str) -> bool:
     return cell[:1].isdigit() or cell.count(" ") > 2 or (" " in cell and cell.endswith((".", "!")))
+
+
+def as_key(field: str, settings: Input) -> Callable[[str], Any]:
+    return _as_label if field == settings.label_field else _as_name
 
 
 def _as_name(cell: str) -> str:

@@ -15,6 +15,7 @@ from bowcli.corpus.records import (
     Record,
     Records,
     add_records,
+    by_columns,
     find_columns,
     missing_text,
     note_fields,
@@ -70,6 +71,13 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
     for table in file.iter_batches(step, columns=wanted, use_threads=False):
         batch, numbers = Batch(), range(first, first + len(table))
         cells = [_values(table[name]) for name in columns.values()]
+        if not needs_all and table.nbytes <= reading.limit and all(map(_is_plain, cells)):
+            add_records(
+                by_columns(origin, dict(zip(columns, cells, strict=True)), numbers), reading, batch
+            )
+            yield Parsed(batch, table.nbytes)
+            first = numbers.stop
+            continue
         records = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
         kept = [
             index
@@ -84,6 +92,11 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
         add_records(Records(origin, *found, partial(_item_of, rows)), reading, batch)
         yield Parsed(batch, table.nbytes)
         first = numbers.stop
+
+
+def _is_plain(cells: list[Any]) -> bool:
+    """Whether none needs decoding or measuring."""
+    return set(map(type, cells)) <= {str, int, float, bool, type(None)}
 
 
 def _values(array: Any) -> list[Any]:

@@ -52,6 +52,18 @@ class Records(Struct):
         return [_reach(outer, path) if whole is ABSENT else whole for whole, outer in pairs]
 
 
+def by_columns(origin: Origin, columns: dict[str, list[Any]], numbers: Sequence[int]) -> Records:
+    """Records that all have the text, and that need not be written back."""
+
+    def getter(key: str) -> Callable[[int], Any]:
+        return columns[key].__getitem__ if key in columns else lambda _: ABSENT
+
+    def written(index: int) -> bytes:
+        return json.dumps({key: own[index] for key, own in columns.items()}, default=str).encode()
+
+    return Records(origin, list(range(len(numbers))), numbers, written, getter)
+
+
 def find_columns(header: Sequence[str], reading: Reading, name: str) -> dict[str, int]:
     """Each wanted key's column in a table, whatever the letter case and spacing of its name."""
     columns = {}

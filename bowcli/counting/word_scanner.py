@@ -85,7 +85,7 @@ class _Expansion(Struct):
 
 def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
     """The chunks' distinct words in order, the empty one first, and each chunk's among them."""
-    is_word = rule.is_word(chunks)
+    chunks, is_word = rule.simplified(chunks)
     is_word[GAP] = True
     plain, rest = np.flatnonzero(is_word), np.flatnonzero(~is_word)
     table, others = StringTable(), chunks[rest]

@@ -12,6 +12,7 @@ from bowcli.formats.escaping import as_csv, as_json, as_tsv
 from bowcli.model import Cells, Lists, Picked, Table
 
 SEPARATORS = {"tsv": b"\t", "csv": b","}
+FEW_PICKED = 1000  # of a list this many times as long, only the picked texts are escaped
 ESCAPERS = {"tsv": as_tsv, "csv": as_csv, "jsonl": as_json}
 
 
@@ -47,6 +48,8 @@ class _Renderer:
         if isinstance(cells, np.ndarray):
             return self._mixed(cells.tolist()) if cells.dtype == object else number_strings(cells)
         if isinstance(cells, Picked):
+            if len(cells.places) * FEW_PICKED < len(cells.texts):
+                return self._escape([cells.texts[place] for place in cells.places.tolist()])
             return self._escape_once(cells.texts)[cells.places]
         if not isinstance(cells, Lists):
             return self._escape(cells)

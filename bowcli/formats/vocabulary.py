@@ -163,15 +163,16 @@ def _terms(array: bytes) -> Strings:
     """The strings of a valid JSON array, in place. Only those with an escape are decoded."""
     array.decode()
     # With escaped backslashes and quotes masked, every quote opens or closes a string.
-    masked = array.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_")
+    has_escapes = b"\\" in array
+    masked = array.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_") if has_escapes else array
     buffer = np.frombuffer(masked, np.uint8)
     quotes = np.flatnonzero(buffer == ord('"'))
     terms = Strings(padded(array), quotes[::2] + 1, quotes[1::2] - quotes[::2] - 1)
     if masked[:1] != b"[" or np.any(terms.lengths == 0):
         raise ValueError("its terms are not a list of text")
-    odd = unique(np.searchsorted(terms.starts, np.flatnonzero(buffer == ord("\\")), "right") - 1)
-    if not len(odd):
+    if not has_escapes:
         return terms
+    odd = unique(np.searchsorted(terms.starts, np.flatnonzero(buffer == ord("\\")), "right") - 1)
     decoded = Strings.of([msgspec.json.decode(b'"%b"' % term) for term in terms[odd].tobytes()])
     if len(decoded) != len(odd):
         raise ValueError("a term holds a zero character")

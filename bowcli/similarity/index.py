@@ -28,6 +28,7 @@ from bowcli.similarity.layout import (
 from bowcli.similarity.vectors import Vectors
 
 RAREST_IN_TILES = 50  # one document in this many; a tile makes the search sweep over all totals
+WORTH_SORTING = 10  # queries
 TYPICAL = 0.85  # the share of the documents whose heads are no larger than a typical one
 STEPS_A_SCORE, STEPS_A_VALUE = 200, 3  # an exact score fetches its row from memory
 
@@ -53,10 +54,10 @@ def side_of(vectors: Vectors, width: int, run: Runner) -> tuple[Side, Array]:
 
 
 def arrange(
-    corpus: Vectors, width: int, metric: int, is_among_itself: bool, run: Runner, threads: int
+    corpus: Vectors, queries: Vectors, width: int, metric: int, run: Runner, threads: int
 ) -> Arranged:
     side, frequency = side_of(corpus, width, run)
-    ranks = (frequency > is_among_itself).astype(np.uint8) * np.uint8(UNMARKED)
+    ranks = (frequency > (queries is corpus)).astype(np.uint8) * np.uint8(UNMARKED)
     shared = np.flatnonzero(ranks)
     marked = shared[largest(frequency[shared], MARKED)]
     ranks[marked] = MARKED + 1 - np.arange(len(marked))
@@ -64,7 +65,10 @@ def arrange(
     grades = np.zeros(width, np.uint8)
     grades[shared] = 2 * np.log2(frequency[shared], dtype=np.float32) + 1
 
-    documents = _documents(side, ranks, metric, run)
+    rows, is_copy = np.arange(side.size), np.zeros(side.size, bool)
+    if len(queries) >= WORTH_SORTING:
+        rows = _sort_rows(side, ranks, is_copy, run)
+    documents = _documents(side, rows, is_copy, metric)
     waiting = in_background(lambda: _heads(side, documents, grades, run), threads)
     index, heads = _index(side, grades, documents, run), waiting()
     strangers = _strangers(side, documents.leaders[: documents.size if metric == EUCLIDEAN else 0])
@@ -79,15 +83,20 @@ def steps_of(index: Index) -> Array:
     return np.asarray(np.diff(index.starts[:-1]) + TILE_STEPS * np.diff(index.tile_starts))
 
 
-def _documents(side: Side, ranks: Array, metric: int, run: Runner) -> Documents:
-    """Ordered by their frequent columns, so that those of one language fill the same tiles."""
+def _sort_rows(side: Side, ranks: Array, is_copy: Array, run: Runner) -> Array:
+    """By their frequent columns, so that those of one language fill the same tiles.
+
+    It marks each place whose row is a copy of the one before.
+    """
     marks, signatures = np.empty(side.size, np.int64), np.empty(side.size)
     run(arranging.sign_rows)(side, ranks, marks, signatures)
     rows = np.lexsort((signatures, marks))
-    is_copy = np.zeros(side.size, bool)
     is_copy[1:] = (np.diff(signatures[rows]) == 0) & (np.diff(side.squares[rows]) == 0)
     run(arranging.confirm_copies)(side, ranks, rows, is_copy.view(np.uint8))
+    return rows
 
+
+def _documents(side: Side, rows: Array, is_copy: Array, metric: int) -> Documents:
     firsts = np.flatnonzero(np.append(~is_copy, True))
     leaders, size = rows[firsts[:-1]], len(firsts) - 1
     norms = np.sqrt(side.squares[leaders])

@@ -57,7 +57,7 @@ class Searcher:
         run: Runner = compiled if needs_machine_code(corpus, queries) else as_it_is
         self._search = run(kernel.search)
         threads = 1 if run is as_it_is else 2
-        self._arranged = arrange(corpus, width, metric, queries is corpus, run, threads)
+        self._arranged = arrange(corpus, queries, width, metric, run, threads)
         side = self._arranged.corpus if queries is corpus else side_of(queries, width, run)[0]
         self._queries = side
 

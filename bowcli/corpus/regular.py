@@ -1,0 +1,91 @@
+"""Cuts CSV or TSV rows apart all at once, where nothing about them needs the parser's judgement.
+
+That is so if every quote opens a cell, closes one or is doubled, and every row has all its cells.
+"""
+
+import numpy as np
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array
+from bowcli.corpus.headers import as_key
+from bowcli.corpus.reading import Origin, Reading
+from bowcli.corpus.records import add_records, by_columns
+from bowcli.formats.text import is_utf8
+from bowcli.model import Batch
+
+QUOTE, NEWLINE = ord('"'), ord("\n")
+_MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3])  # in UTF-8
+
+
+class RegularRows(Struct):
+    """A piece of such rows."""
+
+    cells: bytes  # without their quotes, and each ended by a zero byte
+    lines: Array  # where each row starts
+    origin: Origin
+    width: int
+    columns: dict[str, int]  # of the fields that are wanted
+
+    @property
+    def size(self) -> int:
+        return len(self.cells)
+
+    @property
+    def cargo(self) -> int:
+        return self.size
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        cells, settings = self.cells.decode().split("\0")[:-1], reading.input
+        columns = {field: cells[place :: self.width] for field, place in self.columns.items()}
+        for field in {settings.id_field, settings.label_field}.intersection(columns):
+            if field not in settings.text_field:
+                columns[field] = list(map(as_key(field, settings), columns[field]))
+        add_records(by_columns(self.origin, columns, self.lines.tolist()), reading, batch)
+        return self.size
+
+
+def cut_regular(
+    data: bytes, separator: str, width: int, has_quotes: bool
+) -> tuple[bytes, Array, int] | None:
+    """The cells of the whole rows, each row's line from 0 and then the next, and the bytes used.
+
+    None unless there are such rows, and all are regular.
+    """
+    text = np.frombuffer(data, np.uint8)
+    quotes, breaks = np.flatnonzero(text == QUOTE), np.flatnonzero(text == NEWLINE)
+    row_ends = np.flatnonzero(quotes.searchsorted(breaks) % 2 == 0)
+    if not len(row_ends) or b"\0" in data or (len(quotes) and not has_quotes) or not is_utf8(data):
+        return None
+    text = text[: breaks[row_ends[-1]] + 1]
+    quotes, between = (
+        quotes[: quotes.searchsorted(len(text))],
+        np.flatnonzero(text == ord(separator)),
+    )
+    between = between[quotes.searchsorted(between) % 2 == 0]
+    if not np.array_equal(
+        between.searchsorted(breaks[row_ends]), (np.arange(len(row_ends)) + 1) * (width - 1)
+    ):
+        return None
+    # The text ends with a line break, which thus also stands before its first byte.
+    outside = np.append(text[quotes[::2] - 1], text[quotes[1::2] + 1])
+    starts = np.concatenate([[0], between + 1, breaks[row_ends[:-1]] + 1])
+    is_bounded = (outside == QUOTE) | (outside == NEWLINE) | (outside == ord(separator))
+    if not is_bounded.all() or np.any(text[starts] == ord(" ")):
+        return None
+    cells, kept = text.copy(), np.ones(len(text), bool)
+    cells[between] = cells[breaks[row_ends]] = 0
+    kept[quotes] = False
+    kept[quotes[::2][text[quotes[::2] - 1] == QUOTE]] = True  # the second of a doubled quote
+    cells = cells[kept]
+    if _has_blank_row(cells, width):
+        return None
+    return cells.tobytes(), np.append(0, row_ends + 1), len(text)
+
+
+def _has_blank_row(cells: Array, width: int) -> bool:
+    bounds = np.append(0, np.flatnonzero(cells == 0)[width - 1 :: width] + 1)
+    rows = (
+        cells[bounds[n] : bounds[n + 1]]
+        for n in np.flatnonzero(_MAY_START_BLANK[cells[bounds[:-1]]])
+    )
+    return any(not row.tobytes().decode().replace("\0", "").strip() for row in rows)
