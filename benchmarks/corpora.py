@@ -216,6 +216,13 @@ def slips(corpora: Corpora) -> Iterator[Record]:
         yield record | {"text": name}
 
 
+def with_footer(corpora: Corpora, size: int) -> Iterator[Record]:
+    """Twelve words of wordnet, and then the hundred that every document ends with."""
+    words = chain.from_iterable(str(r["text"]).split() for r in corpora.records("wordnet"))
+    footer = " ".join(islice(words, 5000, 5100))
+    return ({"text": f"{' '.join(islice(words, 12))} {footer}"} for _ in range(size))
+
+
 def growing(corpora: Corpora, size: int) -> Iterator[Record]:
     """english again and again, each time with new spellings for one long word in ten."""
     for copy in count():
@@ -383,6 +390,11 @@ SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
     "slips": slips,
     "four": lambda c: islice(c.records("wordnet"), 1000, 1004),
     "5mb": lambda c: islice(c.records("gcide"), 16_000),
+    "copies": lambda _: [{"text": "one and the same line of text"}] * 400_000,
+    "fewer_copies": lambda c: islice(c.records("copies"), 40_000),
+    "footers": lambda c: with_footer(c, 50_000),
+    "fewer_footers": lambda c: with_footer(c, 5000),
+    "100mb": lambda c: growing(c, 100 * MB),
     "200mb": lambda c: growing(c, 205 * MB),
     "1gb": lambda c: growing(c, 1000 * MB),
     "2gb": lambda c: growing(c, 2050 * MB),

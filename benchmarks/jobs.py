@@ -279,4 +279,23 @@ AT_SCALE = [
         runs=1,
     )
 ]
-JOBS = [*COUNTING, *SIMILARITY, *TASKS, *EXPLORING, *OPTIONS, *AT_SCALE]
+GROWTH = [
+    Job(
+        f"growth: {name}",
+        f"bowcli similarity {{{large}.jsonl}} {options}",
+        {"a tenth": f"bowcli similarity {{{small}.jsonl}} {options}"},
+        runs=1,
+    )
+    for name, large, small, options in (
+        ("top 10 of copies", "copies", "fewer_copies", "-o out.npz"),
+        ("top 10 with a footer", "footers", "fewer_footers", "-o out.npz"),
+        (
+            "groups with a footer",
+            "footers",
+            "fewer_footers",
+            "--groups --metric jaccard -o out.tsv",
+        ),
+        ("near-duplicates of 1 GB", "1gb", "100mb", f"{DUPLICATES} --memory 2G"),
+    )
+]
+JOBS = [*COUNTING, *SIMILARITY, *TASKS, *EXPLORING, *OPTIONS, *AT_SCALE, *GROWTH]

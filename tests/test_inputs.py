@@ -494,7 +494,7 @@ sys.meta_path.insert(0, Finder)
 
 
 @pytest.mark.parametrize("split", ["line", "paragraph"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r \n"])
 def test_a_file_that_workers_read_in_windows_gives_what_a_pipe_gives(split, end):
     rng = random.Random(0)
     lines = [
@@ -504,7 +504,7 @@ def test_a_file_that_workers_read_in_windows_gives_what_a_pipe_gives(split, end)
     options = "tokens", "--split", split, "--memory", "100M"
     from_file = run(*options, write("in.txt", content)).out
     assert from_file.replace("in.txt", "(standard input)") == run(*options, stdin=content).out
-    assert "in.txt:299001\tlast" in from_file
+    assert f"in.txt:{299_000 * len(end.splitlines()) + 1}\tlast" in from_file
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,6 +6,7 @@ import re
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -209,11 +210,56 @@ def test_the_web_serves_files_and_folders_without_giving_away_credentials():
 
 
 def test_other_file_systems_work_and_a_local_run_loads_none():
-    from zipfile import ZipFile
-
     with ZipFile("all.zip", "w") as archive:
         archive.writestr("docs/a.txt", "zipped words")
     assert records("vectorize", "zip://docs::all.zip")[0]["terms"] == {"words": 1, "zipped": 1}
     without = after("import sys; sys.modules['fsspec'] = None")
     run("tfidf", REVIEWS, "-o", "out/", command=without)
     assert "nosuch://x: " in error("vocab", "nosuch://x")
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["n=it's&token=", "n=my file&token=", "name*=UTF-8''a.txt&sig=", "mail=a@b.c&next=http://x/"],
+)
+def test_no_query_reaches_an_id_or_hides_the_format(query):
+    jsonl("site/in.jsonl", [{"text": "one"}, {"text": "two"}])
+    with web_server("site") as plain:
+        url = f"{plain.replace('://', '://me:PASS WORD@')}/in.jsonl?{query}{SECRET}"
+        result = run("tokens", url)
+    assert result.out.splitlines()[1:] == [f"{plain}/in.jsonl:1\tone", f"{plain}/in.jsonl:2\ttwo"]
+    assert not re.search(f"{SECRET}|PASS", result.err)
+
+
+def test_odd_names_below_a_url_are_those_of_a_folder(store):
+    names = [
+        "a/café.txt",
+        "a/b c.txt",
+        "a/what?id=1.txt",
+        "a/what?id=2.txt",
+        "b/x::y.txt",
+        "b/t.csv",
+    ]
+    with ZipFile("all.zip", "w") as archive:
+        for name in names:
+            put(store, write(f"site/d/{name}", "text\nwords"), b"text\nwords")
+            archive.writestr(f"d/{name}", "text\nwords")
+    options = "--exclude", "b c.txt", "--label-from", "file"
+    expected = run("vectorize", "site/d", *options).out
+    assert (
+        run("vectorize", f"{store.url}/site/d", *options).out.replace(f"{store.url}/", "")
+        == expected
+    )
+    assert run("vectorize", "zip://d::all.zip", *options).out.replace("all.zip", "site") == expected
+    with web_server("site") as plain:
+        assert run("vectorize", f"{plain}/d/?k=v", *options).out.replace(plain, "site") == expected
+
+
+def test_a_url_of_a_local_file_does_not_get_past_the_guard():
+    url = f"file://{Path(jsonl('in.jsonl', ['one'])).resolve()}"
+    with ZipFile("all.zip", "w") as archive:
+        archive.write("in.jsonl")
+    for source, output in ((url, "in.jsonl"), ("in.jsonl", url), ("zip://::all.zip", "all.zip")):
+        assert "overwrite an input" in error(
+            "tokens", source, "-o", output, "--format", "tsv", status=2
+        )

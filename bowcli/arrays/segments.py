@@ -127,17 +127,6 @@ def stable_order(keys: Array) -> Array:
     return packed.view(np.int64)
 
 
-def order_within(keys: Array, sizes: Array) -> Array:
-    """As `stable_order`, but within each segment."""
-    key_bits, bits = int(keys.max(initial=0)).bit_length(), int(sizes.max(initial=0)).bit_length()
-    if len(sizes).bit_length() + key_bits + bits > 63:
-        return np.lexsort((keys, owners(sizes)))
-    starts = offsets(sizes)[:-1].repeat(sizes)
-    packed = (owners(sizes) << key_bits | keys) << bits | np.arange(len(keys)) - starts
-    sort_each(packed, sizes)
-    return np.asarray(starts + (packed & (1 << bits) - 1))
-
-
 def largest(values: Array, number: int) -> Array:
     """The places of the largest values, largest first, ties in order of place."""
     contenders = np.arange(len(values))

@@ -18,7 +18,7 @@ LONGEST_CELL = 1000
 GAP = 2
 NARROWEST_TEXT = 14
 # Their ends matter most, so they lose their starts.
-IDS = ("document", "neighbour", "kept", "before")
+IDS = ("document", "neighbour", "kept")
 PROSE = ("terms", "value", "telling terms", "taken for", "typical document")  # these wrap
 SHORT_NAMES = {"document_frequency": "df"}
 
@@ -40,14 +40,15 @@ def render(table: Table, width: int) -> list[RenderableType]:
     laid_out = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for place, size in enumerate(widths):
         name, is_text = header[place], not is_number[place]
+        leads_to_match = header[place : place + 3] == ["before", "match", "after"]
         laid_out.add_column(
             Text(name),
             width=size,
-            justify="left" if is_text and name != "before" else "right",
+            justify="left" if is_text and not leads_to_match else "right",
             no_wrap=not (is_text and name in PROSE),
             overflow="fold" if is_text and name in PROSE else "ellipsis",
         )
-        if is_text and name in IDS:
+        if is_text and (name in IDS or leads_to_match):
             columns[place] = [_end_of(text, size) for text in columns[place]]
     for row in zip(*columns[: len(widths)], strict=True):
         laid_out.add_row(*map(Text, row))

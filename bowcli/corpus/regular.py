@@ -47,7 +47,7 @@ class RegularRows(Struct):
 def cut_regular(
     data: bytes, separator: str, width: int, has_quotes: bool
 ) -> tuple[bytes, Array, int] | None:
-    """The cells of the whole rows, each row's line from 0 and then the next, and the bytes used.
+    """The whole rows' cells; the lines before each row, and then all the lines; the bytes used.
 
     None unless there are such rows, and all are regular.
     """
@@ -66,7 +66,7 @@ def cut_regular(
         between.searchsorted(breaks[row_ends]), (np.arange(len(row_ends)) + 1) * (width - 1)
     ):
         return None
-    # The text ends with a line break, which thus also stands before its first byte.
+    # Before a quote in the first place, index -1 finds the last line break, which is as good.
     outside = np.append(text[quotes[::2] - 1], text[quotes[1::2] + 1])
     starts = np.concatenate([[0], between + 1, breaks[row_ends[:-1]] + 1])
     is_bounded = (outside == QUOTE) | (outside == NEWLINE) | (outside == ord(separator))

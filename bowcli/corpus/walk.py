@@ -8,13 +8,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from bowcli.corpus.cards import cards_among
 from bowcli.corpus.reading import Origin
 from bowcli.errors import DataError, UsageError
-from bowcli.formats.identity import Identity, Stamp, identity_of
+from bowcli.formats.identity import Identity, Stamp, identity, identity_of
 from bowcli.formats.manifest import MANIFEST, manifest_in
 from bowcli.formats.text import MARKS, decode_file, unreadable
 from bowcli.report import Event, Tally
-from bowcli.settings.locations import inside, is_url, shown
+from bowcli.settings.locations import inside, is_url, on_disk, shown
 from bowcli.settings.shared import Input
-from bowcli.settings.values import text
+from bowcli.settings.values import as_plain_path, text
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
@@ -50,6 +50,7 @@ class Walk:
         self.by_identity: dict[Identity, Origin] = {}
 
     def add(self, path: str) -> None:
+        path = as_plain_path(path)
         self._input = STANDARD_INPUT if path == "-" else shown(path).rstrip("/") or "/"
         first = len(self.files)
         if is_url(path):
@@ -93,6 +94,8 @@ class Walk:
         from bowcli.formats.remote import find
 
         found, passed = find(url), set[str]()
+        if (local := on_disk(url)) and (archive := identity(local)):
+            self.by_identity[archive] = Origin(local, shown(local), None)
         if "" in found:
             self._add(url, found[""], shown(url), shown(url).split("/")[-2], is_named=True)
         elif MANIFEST in found and (manifest := manifest_in(url)):
@@ -157,14 +160,14 @@ class Walk:
         is_special = not is_folder and not stat.S_ISREG(status.st_mode)
         return Event.SPECIAL if is_special and reason != Event.EXCLUDED else reason
 
-    def _reason_by_name(self, relative: str, is_folder: bool, identity: Identity) -> Event | None:
+    def _reason_by_name(self, relative: str, is_folder: bool, key: Identity) -> Event | None:
         if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
             return Event.EXCLUDED
         if is_folder:
             return None
         if self._is_included and not self._is_included(text(relative)):
             return Event.EXCLUDED
-        if identity in self._ignored:
+        if key in self._ignored:
             return Event.OWN
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
@@ -172,11 +175,11 @@ class Walk:
         # Another process could not open these by name.
         is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
         stamp = Stamp.of(status) if is_shared and path != "-" else None
-        identity = identity_of(0 if path == "-" else path, status)
-        self._add(path, stamp, identity, folder, is_named=is_named)
+        key = identity_of(0 if path == "-" else path, status)
+        self._add(path, stamp, key, folder, is_named=is_named)
 
     def _add(
-        self, path: str, stamp: Stamp | None, identity: Identity, folder: str, *, is_named: bool
+        self, path: str, stamp: Stamp | None, key: Identity, folder: str, *, is_named: bool
     ) -> None:
         name = STANDARD_INPUT if path == "-" else shown(path)
         partitions = _partitions(name) if "=" in name else ()
@@ -188,7 +191,7 @@ class Walk:
                 text(folder) if self._label_from == "folder" else os.path.basename(name)
             ) or None
         self.files.append(Origin(path, name, stamp, label, is_named, partitions))
-        self.by_identity[identity] = self.files[-1]
+        self.by_identity[key] = self.files[-1]
 
 
 def _partitions(path: str) -> tuple[tuple[str, str], ...]:

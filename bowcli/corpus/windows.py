@@ -17,11 +17,12 @@ from bowcli.corpus.opening import Window
 from bowcli.corpus.reading import Crew, Origin, Reading
 from bowcli.formats.text import open_bytes, unreadable, with_unix_lines
 
-# A window ends after one of these. In `line`, blank lines at an end would be left out.
+# A window ends after one of these. Where a line is a document, that line is never blank, since the
+# reader would take blank lines there for the end of the file, and leave them out.
 ENDS = {
     "jsonl": rb"\n",
-    "line": rb"\S[ \t\r]*+\n",
-    "fasttext": rb"\S[ \t\r]*+\n",
+    "line": rb"\S[ \t]*+\r?\n",
+    "fasttext": rb"\S[ \t]*+\r?\n",
     "paragraph": rb"\n[ \t]*+\r?\n",
     "mbox": rb"\n(?=%b)" % START,
 }
@@ -48,7 +49,11 @@ def windows(origin: Origin, format: str, reading: Reading, crew: Crew) -> Iterat
 
 
 def _between_cuts(stretches: Iterator[_Surveyed], size: int) -> Iterator[Window]:
-    """Each waits for a later line end: a last line without one borrows that of the line before."""
+    """A cut is made only once a line end follows it.
+
+    A file's last line may lack one. When it is written back, it gets that of the line before, so
+    both must be in one window.
+    """
     start, first, line, waiting = 0, 1, 1 + next(stretches).lines, None
     for stretch in stretches:
         if waiting and stretch.lines:

@@ -63,7 +63,7 @@ class _Group(Struct):
 
 class Merge:
     def __init__(self, parts: Sequence[Part], shelf: Shelf, memory: int, threads: int) -> None:
-        self._parts, self._shelf, self._memory, self._threads = parts, shelf, memory, threads
+        self._parts, self._shelf, self._threads = parts, shelf, threads
         terms = [own for part in parts for own in _terms_of(part)]
         self._term_bytes = sum(len(own.text) for own in terms) / max(sum(map(len, terms)), 1)
         affordable = memory / (threads + 1) / (BYTES_IN_A_RANGE + 4 * self._term_bytes)

@@ -6,7 +6,7 @@ from typing import IO
 
 from msgspec import Struct
 
-from bowcli.settings.locations import is_url, shown
+from bowcli.settings.locations import is_url, on_disk, shown
 
 Identity = tuple[int, int] | str
 
@@ -45,7 +45,7 @@ def identity_of(file: str | int, status: os.stat_result) -> Identity:
 def identity(file: str | int) -> Identity | None:
     """None for anything but a regular file or a URL."""
     if isinstance(file, str) and is_url(file):
-        return shown(file)
+        return identity(local) if (local := on_disk(file)) else shown(file)
     try:
         status = os.stat(file)
     except OSError:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BufferedReader, RawIOBase
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 from zlib import crc32
 
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import BowcliError, DataError, UsageError, require_extra
 from bowcli.formats.identity import Stamp
-from bowcli.settings.locations import is_web, shown, without_credentials
+from bowcli.settings.locations import Child, is_web, shown, without_credentials
 
 READ_AHEAD = 8 << 20  # bytes that one request fetches
 REQUESTS = 32  # at a time, for copying and removing
@@ -30,14 +30,21 @@ def _store(url: str, verb: str) -> Iterator[tuple[Any, str]]:
     from fsspec.core import url_to_fs
 
     try:
-        options = {} if "::" in url else {"use_listings_cache": False}
-        found = url_to_fs(url, **options)
+        root = url.folder if isinstance(url, Child) else url
+        store, path = url_to_fs(root, **({} if "::" in root else {"use_listings_cache": False}))
     except ImportError as error:
         raise UsageError(f"{shown(url)}: {error}") from None
     except Exception as error:
         raise _failure(url, verb, error) from None
     with _failures_named(url, verb):
-        yield found
+        yield store, _below(path, url.name) if isinstance(url, Child) else path
+
+
+def _below(folder: str, name: str) -> str:
+    if is_web(folder):
+        base, sign, query = folder.partition("?")
+        return f"{base.rstrip('/')}/{quote(name)}{sign}{query}"
+    return f"{folder.rstrip('/')}/{name}" if folder else name
 
 
 @contextmanager
@@ -58,7 +65,7 @@ def _failure(url: str, verb: str, error: BaseException) -> DataError:
         status = 404 if isinstance(error, FileNotFoundError) else 403
     if type(error).__name__ == "FileExpired":
         return DataError(f"{shown(url)}: changed while read.\nRun again, or give a copy of it.")
-    detail = without_credentials(str(error).replace(url, shown(url))).partition("\n")[0]
+    detail = re.sub(r"\w+://.*", "...", str(error).partition("\n")[0])  # a URL may hold a secret
     cause = CAUSES.get(status or 0) or detail.rstrip(".")[:300] or type(error).__name__
     for secret in re.findall(r"(?<=:)[^:/@]{4,}(?=@)|(?<==)[^&]{8,}", url):
         cause = cause.replace(secret, "...").replace(unquote(secret), "...")
@@ -73,24 +80,40 @@ def _stamp(details: dict[str, Any]) -> Stamp | None:
     return None if details.get("size") is None else Stamp(details["size"], crc32(tag.encode()), 0)
 
 
-def find(url: str) -> dict[str, Stamp | None]:
+def find(url: str, *, is_prefix: bool = False) -> dict[str, Stamp | None]:
     """The files below a prefix by their relative names, or one file by the empty name."""
     with _store(url, "read") as (store, path):
-        is_prefix = shown(url).endswith("/")
+        is_prefix = is_prefix or shown(url).endswith("/")
         if not is_prefix and (details := store.info(path))["type"] != "directory":
             return {"": _stamp(details)}
-        root = path.rstrip("/") + "/" if path else ""
-        if _has_buckets(store):
-            found = store.find(path, detail=True)
+        if is_web(url):
+            found = dict(_walk_pages(store, path))
         else:
-            found = dict(_walk(store, root if is_web(url) else path))
+            root = path.rstrip("/") + "/" if path else ""
+            listed = (
+                store.find(path, detail=True) if _has_buckets(store) else dict(_walk(store, path))
+            )
+            found = {
+                name[len(root) :]: own for name, own in listed.items() if name.startswith(root)
+            }
         if not found:
             raise FileNotFoundError
-        return {
-            name.removeprefix(root): _stamp(store.info(name) if is_web(url) else details)
-            for name, details in found.items()
-            if name.startswith(root) and not name.endswith("/")
-        }
+        return {name: _stamp(own) for name, own in found.items() if name and not name.endswith("/")}
+
+
+def _walk_pages(store: Any, folder: str) -> Iterator[tuple[str, Any]]:
+    """The files that a page links to below itself. Each is asked for with the page's query."""
+    root = without_credentials(folder)
+    joined = folder.rstrip("/") + "/"  # fsspec puts a relative link after the query
+    links = (
+        without_credentials(own.replace(joined, root)) for own in store.ls(folder, detail=False)
+    )
+    names = {unquote(link[len(root) :]) for link in links if link.startswith(root)}
+    for name in sorted(name for name in names if name and not re.search(r"(^|/)\.\.?(/|$)", name)):
+        if name.endswith("/"):
+            yield from ((name + n, own) for n, own in _walk_pages(store, _below(folder, name)))
+        else:
+            yield name, store.info(_below(folder, name))
 
 
 def _has_buckets(store: Any) -> bool:

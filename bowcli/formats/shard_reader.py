@@ -16,14 +16,14 @@ from bowcli.formats.signatures import HEAD, is_matrix, own_output
 from bowcli.formats.text import open_bytes, read_bytes, unreadable
 from bowcli.formats.versions import check_version, damage_reported
 from bowcli.model import Rows
-from bowcli.settings.locations import inside, is_url, is_web, shown
+from bowcli.settings.locations import folder_of, inside, is_url, is_web, shown
 
 
 class ShardedMatrix(MatrixFile):
     """One shard at a time is open."""
 
     def __init__(self, manifest: str, name: str) -> None:
-        self.name, self._folder = name, "".join(manifest.rsplit(MANIFEST, 1)) or "."
+        self.name, self._folder = name, folder_of(manifest, MANIFEST)
         with damage_reported(name, "matrix"):
             content = msgspec.json.decode(read_bytes(manifest), type=dict)
             check_version(content.get("version"), name)

@@ -25,13 +25,14 @@ from bowcli.formats.manifest import (
     manifest_in,
 )
 from bowcli.formats.text import read_bytes
-from bowcli.formats.versions import VERSION, damage_reported
+from bowcli.formats.versions import VERSION
 from bowcli.model import Matrix, StoredRows
 from bowcli.report import listing
 from bowcli.settings.locations import inside, is_url, is_web, shown
 
 OWN_NAME = r"\d{5,}\.npz|(vocabulary|hashes|columns)\.json"
 HIDDEN = ".bowcli-"
+STALE_NAME = r"\.bowcli-([0-9a-f]{12}|writing-\w{8})"  # what a killed run leaves
 
 
 def write_shard(
@@ -62,7 +63,7 @@ class ShardFolder:
 
     def open(self) -> None:
         names = storage.names_in(self.final)
-        self._stale = [name for name in names if name.startswith(HIDDEN)]
+        self._stale = [name for name in names if re.fullmatch(STALE_NAME, name)]
         self._old = self._own_among(names)
         if others := sorted(n for n in names - {*self._old, MANIFEST} if not n.startswith(".")):
             raise self._not_ours(others)
@@ -81,9 +82,14 @@ class ShardFolder:
             return []
         if not (path := manifest_in(self.final)):
             raise self._not_ours([MANIFEST])
-        with damage_reported(shown(path), "manifest"):
+        try:
             old = msgspec.json.decode(read_bytes(path))
-            listed = {own["file"] for own in old["members"] + old["shards"]}
+            listed = {str(own["file"]) for own in old["members"] + old["shards"]}
+        except (msgspec.DecodeError, LookupError, TypeError) as error:
+            raise DataError(
+                f"{shown(path)}: it is damaged, so the old result's files are unknown.\n"
+                "Remove the folder, or name another."
+            ) from error
         was_cut_short = any(name.startswith(HIDDEN) for name in listed)
         return [n for n in names if re.fullmatch(OWN_NAME, n) and (n in listed or was_cut_short)]
 
@@ -132,7 +138,7 @@ class ShardFolder:
             self._tidy_up()
         except DataError as error:
             cause = str(error).splitlines()[0]
-            self.note = f"{self.name} is whole, but some files are in {self._hidden}. {cause}"
+            self.note = f"{self.name} is whole, but was not tidied up. {cause}"
 
     def _tidy_up(self) -> None:
         storage.remove_files([inside(self.final, name) for name in self._old])

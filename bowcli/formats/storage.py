@@ -24,7 +24,7 @@ def failure_named(path: str) -> Iterator[None]:
 def writing(path: str) -> Iterator[BinaryIO]:
     """The file appears whole, even if two workers write it at once."""
     folder = None if is_url(path) else os.path.dirname(path)
-    with failure_named(path), TemporaryDirectory(prefix=".bowcli-", dir=folder) as private:
+    with failure_named(path), TemporaryDirectory(prefix=".bowcli-writing-", dir=folder) as private:
         with open(temporary := os.path.join(private, "file"), "wb") as file:
             yield file
         (remote.upload if folder is None else os.replace)(temporary, path)
@@ -32,11 +32,10 @@ def writing(path: str) -> Iterator[BinaryIO]:
 
 def names_in(folder: str) -> set[str]:
     """Of what lies directly in it."""
-    if is_url(folder):
-        with suppress(remote.Missing):
-            return {name.partition("/")[0] for name in remote.find(folder.rstrip("/") + "/")}
-    with failure_named(folder), suppress(FileNotFoundError):
-        return set() if is_url(folder) else set(os.listdir(folder))
+    with failure_named(folder), suppress(FileNotFoundError, remote.Missing):
+        if is_url(folder):
+            return {name.partition("/")[0] for name in remote.find(folder, is_prefix=True)}
+        return set(os.listdir(folder))
     return set()
 
 

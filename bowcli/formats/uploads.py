@@ -1,12 +1,13 @@
 """An output at a URL. It is uploaded under a hidden name, and takes its own with the others."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from tempfile import NamedTemporaryFile
 from typing import BinaryIO, cast
 
-from bowcli.errors import DataError
+from bowcli.errors import DataError, UsageError
 from bowcli.formats import remote, storage
 from bowcli.formats.staging import Destination
 from bowcli.settings.locations import is_web, shown
@@ -17,6 +18,8 @@ class Upload(Destination):
 
     def __init__(self, url: str) -> None:
         self.path, self.name, self.final = url, shown(url), url
+        if re.match(r"[^:]+://.*::", url) and not is_web(url):
+            raise UsageError(f"{self.name}: an output cannot go into an archive.")
         name = self.name.rpartition("/")[2]
         hidden = f".bowcli-{os.urandom(6).hex()}.tmp"
         self.temporary: str = f"/{hidden}".join(url.rsplit(f"/{name}", 1))

@@ -26,20 +26,23 @@ def keyness_table(counts: Matrix, name: str, most: int | None) -> Table:
     if all(len(own) == len(rows.sizes) for own in members.values()):
         raise DataError("Every document has the same label, so there is nothing to compare.")
     totals = np.bincount(rows.columns, rows.values, counts.vocabulary.width).astype(np.int64)
+    all_words = rows.lengths.sum()
 
     def blocks() -> Iterator[Sequence[Cells]]:
         for label, chosen in members.items():
             own = rows.take(chosen)
-            words = float(own.lengths.sum()), float(rows.lengths.sum() - own.lengths.sum())
-            sums = np.bincount(own.columns, own.values, len(totals)).astype(np.int64)
-            (key,) = np.nonzero(sums * words[1] > (totals - sums) * words[0])
-            g2 = log_likelihood(sums[key], totals[key] - sums[key], *words)
+            words = float(own.lengths.sum()), float(all_words - own.lengths.sum())
+            columns, places = np.unique(own.columns, return_inverse=True)
+            sums = np.bincount(places, own.values, len(columns)).astype(np.int64)
+            others = totals[columns] - sums
+            (key,) = np.nonzero(sums * words[1] > others * words[0])
+            g2 = log_likelihood(sums[key], others[key], *words)
             order = largest(g2, most or len(g2))
-            here, elsewhere = sums[key[order]], (totals - sums)[key[order]]
+            here, elsewhere = sums[key[order]], others[key[order]]
             scores = g2[order], log_ratio(here, elsewhere, *words)
             yield (
                 [label] * len(order),
-                counts.vocabulary.names(key[order]),
+                counts.vocabulary.names(columns[key[order]]),
                 *scores,
                 here,
                 elsewhere,

@@ -96,13 +96,13 @@ def _survey(
                 ngram_starts(stream, longest),
                 slots_of(stream.through(hashes).ids, longest, bits),
             )
-            next(starts)
+            next(starts)  # single words are not screened
             found = [own[where] for own, where in zip(slots, starts, strict=True)]
             surveyed.slots += map(shelf.put, found[max(shortest - 2, 0) :])
             rows = Rows(stream.sizes, stream.ids, _NOTHING, _NOTHING, documents)
             surveyed.streams.append(rows.onto(shelf))
-            advance()
-            advance()
+            for _ in range(2):  # the progress bar expects two steps for each batch
+                advance()
         yield surveyed
 
 

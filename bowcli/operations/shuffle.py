@@ -25,7 +25,7 @@ SAMPLED = 32  # terms of each part
 MERGE_MEMORY = 256 << 20
 
 Sample = list[tuple[bytes, int]]
-"""Some terms, each with the bytes of terms that it stands for."""
+"""Some terms, each from the middle of a stretch of a sorted list, with that stretch's bytes."""
 
 
 def sample_of(lists: Sequence[Terms]) -> Sample:

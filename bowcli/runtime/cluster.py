@@ -1,6 +1,7 @@
 """Runs tasks on a Dask cluster. Dask places them, moves their results, and redoes what is lost."""
 
 import pickle
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -25,12 +26,12 @@ class Cluster(Executor):
         require_extra("dask", "distributed", "--scheduler")
         from distributed import Client
 
-        self._address = address
+        self._address = re.sub(r"(?<=://).*@|^[^/]*@", "", address)
         try:
             self._client = Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
             raise DataError(
-                f"Cannot reach a Dask scheduler at {address}.\n"
+                f"Cannot reach a Dask scheduler at {self._address}.\n"
                 "Start one with `dask scheduler`, and give its address, as in tcp://host:8786."
             ) from error
         cleanup.callback(self._client.close, timeout=PATIENCE)
@@ -135,7 +136,8 @@ class _Sized:
     """Tells Dask a result's size, by which it decides what to move and what to spill."""
 
     def __init__(self, value: Any, *, is_shared: bool) -> None:
-        self.value, self._size = value, 0  # every worker is to have what is shared
+        self.value, self._size = value, 0
+        # What is shared counts as nothing, so that Dask sends it to the rows and not the reverse.
         if not is_shared:
             pickle.Pickler(self, protocol=5).dump(value)
 

@@ -2,42 +2,66 @@
 
 import re
 
-from bowcli.settings.values import text
+from bowcli.settings.values import LOCAL_SCHEME, text
+
+
+class Child(str):
+    """A file below a URL. Its own name is never parsed, so it may hold `?` or `::`."""
+
+    folder: str
+    name: str
 
 
 def is_url(path: str) -> bool:
     return "://" in path and bool(re.match(r"([a-z][\w+.-]*::)*[a-zA-Z][\w+.-]+://", path))
 
 
-def shown(path: str) -> str:
-    """A path as text, or a URL without its user, password and query."""
-    return without_credentials(text(path)) if is_url(path) else text(path)
-
-
-def without_credentials(message: str) -> str:
-    message = re.sub(r"://[^/\s]*@|://[^/\s@:]*:(?!\d*[/:])[^\s@]*@", "://", message)
-    return re.sub(r"""(://[^\s?]*|://[^?]*?(?=\?[\w.-]+=))\?[^\s'"]*""", _without_query, message)
-
-
-def _without_query(match: re.Match[str]) -> str:
-    """In an object store, a question mark can also be part of a name."""
-    is_query = "=" in match[0][len(match[1]) :] or match.string[: match.start()].endswith(WEB)
-    return match[1] if is_query else match[0]
-
-
-WEB = ("http", "https")
-
-
 def is_web(url: str) -> bool:
-    return url.lower().partition("://")[0] in WEB
+    return url.lower().startswith(("http://", "https://"))
 
 
 def inside(folder: str, name: str) -> str:
-    """In a chain such as zip://docs::s3://bucket/a.zip, the first URL names the folder."""
     if not is_url(folder):
         return f"{folder.rstrip('/')}/{name}"
-    start = folder.index("://") + 3
-    end = re.search(r"::|\?[\w.-]+=|\Z", folder[start:])
-    assert end is not None
-    path, rest = folder[start : start + end.start()], folder[start + end.start() :]
-    return folder[:start] + (f"{path.rstrip('/')}/" if path else "") + name + rest
+    if isinstance(folder, Child):
+        return inside(folder.folder, f"{folder.name}/{name}")
+    child = Child(f"{folder}/{name}")
+    child.folder, child.name = folder, name
+    return child
+
+
+def folder_of(path: str, name: str) -> str:
+    """That of a file which is known to have this name."""
+    if isinstance(path, Child):
+        return path.folder
+    return "".join(path.rsplit(name, 1)) or "."
+
+
+def shown(path: str) -> str:
+    """A path as text, or a URL without its user, password and query.
+
+    A chain such as zip://docs/a.txt::s3://bucket/b.zip reads as s3://bucket/b.zip/docs/a.txt.
+    """
+    if isinstance(path, Child):
+        return f"{shown(path.folder).rstrip('/')}/{text(path.name)}"
+    if not is_url(path):
+        return text(path)
+    *inner, outer = map(without_credentials, _links(text(path)))
+    return "/".join([outer, *(link.partition("://")[2] for link in inner[::-1] if "://" in link)])
+
+
+def on_disk(url: str) -> str | None:
+    """The local file or folder that a URL leads into, if it does."""
+    outer = re.sub(LOCAL_SCHEME, "", _links(url.folder if isinstance(url, Child) else url)[-1])
+    return None if is_url(outer) else outer
+
+
+def _links(url: str) -> list[str]:
+    return [url] if is_web(url) else url.split("::")
+
+
+def without_credentials(link: str) -> str:
+    scheme, sign, rest = link.partition("://")
+    rest = re.sub(r"(?s)\A([^/?]*@|[^/@:\[]*:(?!\d*([/?]|\Z)).*@)", "", rest)
+    # In an object store, a question mark can also be part of a name.
+    return scheme + sign + re.split(r"[?#]" if is_web(link) else r"\?[\w.-]+=", rest)[0]

@@ -18,6 +18,9 @@ class Word(str):
     """An entry of a word list in a configuration file, as opposed to the name of a list."""
 
 
+LOCAL_SCHEME = r"\A(file|local)://"
+
+
 def text(value: str) -> str:
     """An argument as UTF-8 text, whatever the locale decoded it as."""
     try:
@@ -29,7 +32,12 @@ def text(value: str) -> str:
 def path(value: str) -> str:
     if not value or "\0" in value:
         raise ValueError("this is no file name.")
-    return value
+    return as_plain_path(value)
+
+
+def as_plain_path(value: str) -> str:
+    """A file:// URL gets all the care that a path does."""
+    return re.sub(LOCAL_SCHEME, "", value) if "://" in value else value
 
 
 def one_of(*choices: str) -> Callable[[str], str]:

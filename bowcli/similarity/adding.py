@@ -98,8 +98,8 @@ def add_up(
     return noted
 
 
-def clear(added: int, noted: int, places: int, index: Index, terms: Terms, sums: Sums) -> None:
-    if noted == SPREAD:
+def clear(added: int, is_spread: bool, places: int, index: Index, terms: Terms, sums: Sums) -> None:
+    if is_spread:
         for document in range(places):
             sums.totals[document] = 0
         return

@@ -19,6 +19,7 @@ from bowcli.similarity.adding import (
     load,
 )
 from bowcli.similarity.contenders import (
+    Round,
     find_tops,
     leading_bound,
     list_from,
@@ -45,10 +46,11 @@ from bowcli.similarity.scoring import (
     standing_at,
 )
 
-SWEEP_STEPS, CHEAP_STEPS = 0.2, 0.04  # for each document: what a sweep is worth, and a trifle
+CHEAP_STEPS, SWEEP_STEPS = 0.04, 0.2  # for each document: a trifle, and what a sweep is worth
 LEAKY = 10  # a gate under this part of the needed total lets nearly all touched documents through
 DOCUMENTS_A_STEP = 14  # with more touched documents than one in this many, all totals are swept
 MOST_SCOUTED = 100  # with more results than this, the leaders teach too little
+WORTH_SCOUTING = 5  # adding up all terms must take this many times as long as scoring the leaders
 FIRST_SHARE, SCOUTED_SHARE = 1 / 24, 1 / 8  # the first round and the last scout, of all steps
 SCOUT_GROWTH, GROWTH = 4.0, 1.7  # of the steps, from round to round
 CAUTION = 1.5  # a winner must need this many times what the rest gives a typical document
@@ -90,48 +92,64 @@ def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums
     query, top, places, steps = task.query, task.goal.top, task.documents.places, terms.steps
     standing, last = standing_at(task, 0, task.goal.floor), min(query.size, MOST_TERMS)
     leaders = top + (top >> 2) + 2 if top <= MOST_SCOUTED else 0
-    scouted = steps[last] * SCOUTED_SHARE if leaders else -1.0
-    added, noted, gate = 0, 0, 1
+    scouts = 0 < WORTH_SCOUTING * leaders * task.documents.scoring_steps < steps[last]
+    added, noted, gate, has_tried = 0, 0, 1, False
+    enough = _enough(last, places, standing.least, index, heads, terms)
     while added < last:
-        enough = _enough(last, places, standing.least, index, heads, terms)
-        budget = max(steps[added] * SCOUT_GROWTH, steps[last] * FIRST_SHARE)
-        stop = _terms_within(steps, added, last, budget)
-        is_scout = stop < enough and steps[stop] <= scouted
-        if not is_scout:  # a few more terms can leave far fewer contenders
-            cheap = steps[enough] + min(steps[enough] * 2.0, places * CHEAP_STEPS)
-            budget = max(cheap, steps[added] * GROWTH if scouted < 0 else 0.0)
-            stop, scouted = _terms_within(steps, added, last, budget), -1.0
+        stop, is_scout = _next_round(steps, added, enough, last, places, scouts, has_tried)
         round = new_round(task, stop, is_scout, standing.least, index, heads, terms)
-        least = int64(min(max(standing.least / query.unit, 0.0), 65535.0))
         gate = gate if is_scout else max(gate, round.faint)
-        is_leaky = gate * LEAKY <= least or is_scout
-        if (is_leaky and steps[stop] * DOCUMENTS_A_STEP > places) or round.most >= max(least, 1):
-            noted = SPREAD  # in the second case, a document could win on the rest alone
+        if _needs_sweep(task, standing, round, gate, steps[stop]):
+            noted = SPREAD
         noted, added = add_up(query, added, stop, noted, gate, index, terms, sums), stop
 
+        # The leaders raise the floor, and so leave fewer contenders.
         runs = find_tops(places, noted, round, sums)
-        listed = list_from(
-            leading_bound(leaders, runs, sums), 2 * leaders, runs, noted, round, sums
-        )
+        leading = leading_bound(leaders, runs, sums)
+        listed = list_from(leading, 2 * leaders, runs, noted, round, sums)
         standing = score_listed(listed, is_scout, round, sums, task, standing)
+        enough = _enough(last, places, standing.least, index, heads, terms)
         if is_scout:
             continue
-        least = int64(min(max(standing.least / query.unit, 0.0), 65535.0))
-        scoring = runs_from(least, 0, runs, sums) * task.documents.scoring_steps
-        stop = _terms_within(steps, added, last, steps[added] * GROWTH)
+        needed, has_tried = _needed(task, standing), True
+        scoring = runs_from(needed, 0, runs, sums) * task.documents.scoring_steps
+        stop, _ = _next_round(steps, added, enough, last, places, False, has_tried)
         if added == last or scoring <= steps[stop] - steps[added]:
-            listed = list_from(least, places, runs, noted, round, sums)
+            listed = list_from(needed, places, runs, noted, round, sums)
             standing = score_listed(listed, is_scout, round, sums, task, standing)
             break
-    clear(
-        added,
-        SPREAD if steps[added] * DOCUMENTS_A_STEP > places else noted,
-        places,
-        index,
-        terms,
-        sums,
-    )
+    is_spread = noted == SPREAD or steps[added] * DOCUMENTS_A_STEP > places
+    clear(added, is_spread, places, index, terms, sums)
     return standing
+
+
+def _next_round(
+    steps: Int64s, added: int, enough: int, last: int, places: int, scouts: bool, has_tried: bool
+) -> tuple[int, bool]:
+    """How many terms it ends with, and whether it scouts. None does after one has tried to end."""
+    stop = _terms_within(
+        steps, added, last, max(steps[added] * SCOUT_GROWTH, steps[last] * FIRST_SHARE)
+    )
+    if scouts and not has_tried and stop < enough and steps[stop] <= steps[last] * SCOUTED_SHARE:
+        return stop, True
+    # A few more terms than are enough can leave far fewer contenders.
+    budget = steps[enough] + min(steps[enough] * 2.0, places * CHEAP_STEPS)
+    budget = max(budget, steps[added] * GROWTH if has_tried else 0.0)
+    return _terms_within(steps, added, last, budget), False
+
+
+def _needed(task: Task, standing: Standing) -> int:
+    """The least bound with which a document could win."""
+    return int64(min(max(standing.least / task.query.unit, 0.0), 65535.0))
+
+
+def _needs_sweep(task: Task, standing: Standing, round: Round, gate: int, steps: int) -> bool:
+    """It does if too many documents would be noted, or if one could win on the rest alone."""
+    needed = _needed(task, standing)
+    is_leaky = gate == 1 or gate * LEAKY <= needed
+    return (is_leaky and steps * DOCUMENTS_A_STEP > task.documents.places) or round.most >= max(
+        needed, 1
+    )
 
 
 def _terms_within(steps: Int64s, added: int, last: int, budget: float) -> int:
