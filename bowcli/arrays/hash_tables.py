@@ -101,6 +101,34 @@ class KeyTable:
             ids, slots = ids[lost], self._next(slots[lost])
 
 
+class DirectTable:
+    """As `KeyTable`, for keys of so few bits that each can have a slot of its own."""
+
+    MOST_BITS = 21
+
+    def __init__(self, bits: int) -> None:
+        self.size, self._keys = 1, [np.zeros(1, np.intp)]
+        self._slots = np.zeros(1 << bits, np.int32)
+
+    @property
+    def keys(self) -> Array:
+        return np.concatenate(self._keys).astype(np.uint64)[:, None]
+
+    def ids(self, keys: Array) -> Ids:
+        slots = keys[:, 0].view(np.int64)
+        ids = look_up(self._slots, slots)
+        unseen = np.flatnonzero(ids == 0)
+        unseen = unseen[slots[unseen] != 0]
+        wanted = slots[unseen]
+        self._slots[wanted] = unseen  # of equal keys, one wins
+        fresh = wanted[self._slots[wanted] == unseen]
+        self._slots[fresh] = np.arange(self.size, self.size + len(fresh))
+        self.size += len(fresh)
+        self._keys.append(fresh)
+        ids[unseen] = look_up(self._slots, wanted)
+        return ids
+
+
 class DictionaryTable:
     """A Python step for each string, which suits long strings, and a few at a time."""
 

@@ -12,7 +12,7 @@ from bowcli.arrays.segments import Array, equal_runs, offsets
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.model import Batch, Label, label_text
 
-READ_BYTES = 1 << 16
+READ_BYTES = 1 << 19
 IN_MEMORY = 4 << 20  # the rest goes to a temporary file
 
 
@@ -33,7 +33,7 @@ class Keeping(Struct, frozen=True):
     def pack(self, batch: Batch, shelf: Shelf) -> "Packed":
         batch.pad_fields()
         texts, fields = batch.texts if self.text else [""] * len(batch.texts), batch.fields
-        if self.all_fields:
+        if self.all_fields and not all(fields):
             fields = [own or {"text": text} for own, text in zip(fields, batch.texts, strict=True)]
         elif self.names:
             fields = list(map(self._named, fields, batch.ids, batch.labels))

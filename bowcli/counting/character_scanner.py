@@ -14,7 +14,6 @@ from bowcli.arrays.segments import (
     look_up,
     narrowed,
     offsets,
-    spread,
     true_runs,
 )
 from bowcli.arrays.strings import Strings, padded
@@ -89,7 +88,8 @@ def _padded_words(stream: Stream, in_word: Array, shortest: int) -> Stream:
     starts, lengths = true_runs(in_word)
     bounds = offsets(np.maximum(lengths + 2, shortest) + 1)
     ids = np.full(bounds[-1], FILLER, np.uint32)
-    ids[spread(bounds[:-1] + 1, lengths)] = stream.ids[in_word]
+    places = np.flatnonzero(in_word)
+    ids[places + (bounds[:-1] + 1 - starts).repeat(lengths)] = look_up(stream.ids, places)
     ids[bounds[:-1]] = ids[bounds[:-1] + lengths + 1] = SPACE
     ids[bounds[1:] - 1] = GAP
     return Stream(ids, np.diff(bounds[offsets(count_within(starts, stream.sizes))]))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bowcli.arrays.hash_tables import KeyTable
+from bowcli.arrays.hash_tables import DirectTable, KeyTable
 from bowcli.arrays.ordering import distinct
 from bowcli.arrays.segments import Array, Mask, count_within, look_up, offsets, stable_order
 from bowcli.arrays.strings import Strings, join
@@ -40,7 +40,10 @@ class NGrams:
         self._bits = len(units).bit_length()
         self._units_a_word = min(64 // self._bits, self._high)
         self._key_words = 1 << ((self._high - 1) // self._units_a_word).bit_length()
-        self._table = KeyTable(self._key_words)
+        is_narrow = self._bits * self._high <= DirectTable.MOST_BITS  # as for three ASCII letters
+        self._table = (
+            DirectTable(self._bits * self._high) if is_narrow else KeyTable(self._key_words)
+        )
         self._singles = len(units) if self._low == 1 else 1
         self._gram_bytes = self._high * (float(units.lengths.mean()) + 1)
 

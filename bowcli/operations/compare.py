@@ -83,7 +83,8 @@ def compare_vectors(
         vectors = Vectors.of(corpus)
         return Comparison(vectors, vectors, width, measure, has_queries=False)
     asked = Vectors.of(queries)
-    wanted = np.bincount(asked.rows.columns, minlength=width) > 0
+    wanted = np.zeros(width, bool)
+    wanted[asked.rows.columns] = True
     narrowed = Vectors.of(corpus, wanted if 2 * np.count_nonzero(wanted) < width else None)
     return Comparison(narrowed, asked, width, measure, has_queries=True)
 

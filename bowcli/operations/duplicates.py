@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array, offsets
+from bowcli.arrays.segments import Array, look_up, offsets
 from bowcli.corpus.reading import Corpus
 from bowcli.counting.merge import NO_LIMITS
 from bowcli.loops.machine_code import as_it_is, compiled
@@ -16,6 +16,7 @@ from bowcli.operations.compare import Comparison
 from bowcli.operations.compiling import prepare_loops
 from bowcli.operations.count import count_parts, merge_parts, require_terms
 from bowcli.operations.finding import finder_for
+from bowcli.operations.quoting import as_cells
 from bowcli.operations.recipe import Recipe
 from bowcli.report import Event, Report, Tally, plural
 from bowcli.runtime.resources import Runtime
@@ -121,10 +122,9 @@ def _with_copies(
 
 def ids_of(rows: Array, documents: Iterable[Documents]) -> list[str]:
     """Every document's id, but blank unless it is in one of these rows, which saves memory."""
-    wanted, ids = np.unique(rows), list[str]()
+    is_wanted, ids = np.append(np.bincount(rows) > 0, False), list[str]()
     for block in documents:
-        own, first = block.ids(), len(ids)
-        ids += [""] * len(own)
-        for row in wanted[wanted.searchsorted(first) : wanted.searchsorted(len(ids))].tolist():
-            ids[row] = own[row - first]
+        own = as_cells(block.ids())
+        own[~look_up(is_wanted, len(ids) + np.arange(len(own)))] = ""
+        ids += own.tolist()
     return ids

@@ -50,7 +50,7 @@ class Counting(Struct):
     def __call__(self, task: Task, shelf: Shelf) -> Result:
         tally, kept = Tally(), []
         ids: list[Fingerprints] = []
-        read_size = 0
+        read_size = read_batches = 0
 
         def pieces() -> Iterator[Piece]:
             nonlocal read_size
@@ -60,13 +60,15 @@ class Counting(Struct):
                 self.meter.add(piece.size // 3)
 
         def advance() -> None:
-            self.meter.add(read_size // 3 // len(ids) if ids else 0)
+            self.meter.add(read_size // 3 // max(read_batches, 1))
 
         def read() -> Iterator[Batch]:
+            nonlocal read_batches
             for batch in batches(pieces(), self.reading):
+                read_batches += 1
                 tally.absorb(batch.tally)
                 tally.add(Event.DOCUMENT, len(batch.texts))
-                if batch.ids:
+                if batch.ids and not self.reading.keeps_all_fields:  # a join has no use for ids
                     ids.append(Fingerprints.of(batch.ids, shelf))
                 if batch.texts and self.reading.keeping:
                     kept.append(self.reading.keeping.pack(batch, shelf))

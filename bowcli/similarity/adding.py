@@ -10,7 +10,7 @@ from bowcli.similarity.scoring import (
 
 FULL_TOTAL = 32_000  # so that a total and a bound on the rest fit in sixteen bits together
 MOST_TERMS = 8000  # that are added up; each can round a total up by two
-FETCHED_TERMS, FETCHED_POSTINGS = 8, 256
+FETCHED_TERMS, FETCHED_POSTINGS = 8, 128
 SPREAD = -1  # in place of the number of noted documents, once all totals have to be swept
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bowcli.arrays.hash_tables import MIXER
 from bowcli.arrays.segments import Array, largest, offsets
 from bowcli.arrays.threads import in_background
 from bowcli.similarity import arranging
@@ -90,7 +91,10 @@ def _sort_rows(side: Side, ranks: Array, is_copy: Array, run: Runner) -> Array:
     """
     marks, signatures = np.empty(side.size, np.int64), np.empty(side.size)
     run(arranging.sign_rows)(side, ranks, marks, signatures)
-    rows = np.lexsort((signatures, marks))
+    # Keys of sixteen bits are sorted by radix, which is far quicker.
+    scattered = signatures.view(np.uint64) * np.uint64(MIXER)
+    digits = scattered >> 48, scattered >> 32, *(marks >> bit for bit in range(0, 64, 16))
+    rows = np.lexsort([digit.astype(np.uint16) for digit in digits])
     is_copy[1:] = (np.diff(signatures[rows]) == 0) & (np.diff(side.squares[rows]) == 0)
     run(arranging.confirm_copies)(side, ranks, rows, is_copy.view(np.uint8))
     return rows
