@@ -152,3 +152,10 @@ def test_screening_rare_ngrams_changes_no_byte(options, corpus):
     ]
     assert "pruned  about" in screened.err
     assert int(rare[1]) == pytest.approx(int(rare[0]), rel=0.15)
+
+
+def test_near_duplicates_by_jaccard_fit_the_budget_or_are_refused(corpus):
+    arguments = "similarity", "--ngrams", "5", "--metric", "jaccard", "--unique", "--memory"
+    assert peak_memory(*arguments, "200M", *[corpus] * 6, "-o", "out.jsonl") <= 200
+    assert run(*arguments, "100M", stdin="a b c d e f\n" * 2).out == "a b c d e f\n"
+    assert "Comparing so much text needs" in error(*arguments, "100M", *[corpus] * 6)

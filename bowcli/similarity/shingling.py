@@ -18,8 +18,9 @@ def memory_for(lengths: Array, ngrams: tuple[int, int], threshold: float, thread
     """For documents of these numbers of words."""
     most = _most_shingles(lengths, ngrams)
     index = BYTES_AN_ENTRY * _most_entries(most, threshold) + BYTES_A_DOCUMENT * len(lengths)
-    blocks = (threads + 2) * (16 * BLOCK + BYTES_A_SHINGLE * int(most.max()))
-    return 4 * int(lengths.sum()) + index + blocks
+    keys = 8 * min((threads + 2) * BLOCK, int(most.sum()))
+    slots = (threads + 1) * BYTES_A_SHINGLE * int(most.max())
+    return 4 * int(lengths.sum()) + index + keys + slots + (2 << SKETCH_BITS)
 
 
 def near_duplicate_sets(
