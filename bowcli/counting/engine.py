@@ -69,7 +69,7 @@ class Engine(Struct):
         for batch in batches:
             scanner.add(without_markup(batch.texts, self.analysis))
             documents.append(Documents.of(batch))
-            held += len(documents[-1].ids_json)
+            held += len(documents[-1].ids_json) + len(documents[-1].records_msgpack)
             if held + scanner.memory > room:
                 yield scanner, documents
                 scanner, documents, held = self._new_scanner(), deque(), 0

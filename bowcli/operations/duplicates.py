@@ -27,6 +27,7 @@ from bowcli.similarity.shingles import KEPT, Text
 from bowcli.similarity.shingling import memory_for, near_duplicate_sets
 
 WORTH_COMPILING = 5000  # words
+LLVM_BYTES = 50 << 20  # to load the machine code
 LEAST_FOR_WORDS, LEAST_FOR_NGRAMS = 0.7, 0.3  # below these, a prefix holds frequent shingles
 
 
@@ -92,6 +93,7 @@ def _words_in_order(
     stored = [block for part in parts for block in part.blocks]
     lengths = np.concatenate([block.sizes.read() for block in stored])
     needed = memory_for(lengths, recipe.analysis.ngrams, threshold, runtime.budget.threads)
+    needed += LLVM_BYTES if lengths.sum() > WORTH_COMPILING else 0
     runtime.budget.require(needed, "Comparing so much text", "Raise --memory or --threshold.")
     matrix = merge_parts(parts, Vocabulary(analysis=analysis), NO_LIMITS, runtime, Tally())
     require_terms(matrix.vocabulary, recipe, report.tally)
