@@ -23,6 +23,7 @@ from bowcli.settings.shared import Analysis
 
 WORTH_THREADS = 200_000  # terms counted
 WORTH_SCREENING = 16 << 20  # bytes of text
+MOST_SCREEN_BITS = 28  # one process fills the table, and a larger one costs as much as it saves
 BYTES_A_WORD, BYTES_A_DOCUMENT = 7, 1000  # guesses, which only size the screen
 
 
@@ -53,7 +54,7 @@ def screen_bits(corpus: Corpus, recipe: Recipe, runtime: Runtime) -> int:
     if size < WORTH_SCREENING or least < 2 or analysis.analyzer != "word" or runtime.scheduler:
         return 0
     wanted = (lengths * size // BYTES_A_WORD * (2 if least < 4 else 1)).bit_length()
-    bits = min(wanted, (runtime.budget.free // 12).bit_length() - 1, 31)
+    bits = min(wanted, (runtime.budget.free // 12).bit_length() - 1, MOST_SCREEN_BITS)
     return bits if lengths > 0 and bits >= wanted - 1 else 0
 
 
