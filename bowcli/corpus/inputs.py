@@ -15,7 +15,7 @@ from bowcli.corpus.readers import (
     SMALL_FILE,
     WHOLE_FORMATS,
     FileBundle,
-    UnopenedFile,
+    UnopenedFiles,
     can_be_cut,
     pieces_of,
     weight_of,
@@ -59,13 +59,12 @@ class Inputs:
         self._encodings: set[Encoding] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
         self._formats = [stated_format(origin, reading.input) for origin in files]
+        self._weights = list(map(_weight, files, self._formats))
 
     @cached_property
     def size(self) -> int | None:
         """About the sum of the pieces' sizes; None if there is a pipe."""
-        if any(origin.size is None for origin in self.files):
-            return None
-        return sum(map(_weight, self.files, self._formats))
+        return sum(self._weights) if all(origin.stamp for origin in self.files) else None
 
     @cached_property
     def _only(self) -> OpenInput | None:
@@ -151,26 +150,34 @@ class Inputs:
         return form
 
     def pieces(self, crew: Crew | None = None) -> Iterator[Piece]:
-        folder = os.getcwd()
-        for origin, format in zip(self.files, self._formats, strict=True):
-            is_plain = origin.size is not None and not is_packed(origin.name)
-            if is_plain and self._is_for_worker(origin, format):
-                yield UnopenedFile(origin, format, folder)
-                continue
-            bundle = self._bundle(origin, format, crew)
-            if bundle and crew and bundle.size <= crew.share:
-                yield bundle
-                continue
-            with closing(self._only or OpenInput(origin, self.reading, self._new_path)) as opened:
-                format = format or shown_format(opened.text_head(), origin, self.reading.input)
-                if is_plain and format in WHOLE_FORMATS and not opened.is_compressed:
-                    yield UnopenedFile(origin, format, folder)
-                elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
-                    yield bundle
-                else:
-                    yield from self._read(opened, format, crew)
+        waiting, most = UnopenedFiles(os.getcwd()), self.reading.batch_bytes // 4
+        for origin, format, weight in zip(self.files, self._formats, self._weights, strict=True):
+            is_for_worker = self._is_for_worker(origin, format)
+            if waiting.origins and (not is_for_worker or waiting.size + weight > most):
+                yield waiting
+                waiting = UnopenedFiles(waiting.folder)
+            if is_for_worker:
+                waiting.add(origin, format, weight)
+            else:
+                yield from self._open(origin, format, crew)
+        if waiting.origins:
+            yield waiting
         if self._only:
             self._only.close()
+
+    def _open(self, origin: Origin, format: str | None, crew: Crew | None) -> Iterator[Piece]:
+        bundle = self._bundle(origin, format, crew)
+        if bundle and crew and bundle.size <= crew.share:
+            yield bundle
+            return
+        with closing(self._only or OpenInput(origin, self.reading, self._new_path)) as opened:
+            format = format or shown_format(opened.text_head(), origin, self.reading.input)
+            if _is_plain(origin) and format in WHOLE_FORMATS and not opened.is_compressed:
+                yield UnopenedFiles(os.getcwd(), [origin], [format], _weight(origin, format))
+            elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
+                yield bundle
+            else:
+                yield from self._read(opened, format, crew)
 
     def _bundle(self, origin: Origin, format: str | None, crew: Crew | None) -> FileBundle | None:
         """The whole file for one worker, if that spares this process from fetching it."""
@@ -182,6 +189,8 @@ class Inputs:
 
     def _is_for_worker(self, origin: Origin, format: str | None) -> bool:
         """To write records back, this process must see their header and encoding."""
+        if not _is_plain(origin):
+            return False
         if format in WHOLE_FORMATS:
             return True
         if self._only or self.reading.keeps_records or (origin.size or 0) > SMALL_FILE:
@@ -195,6 +204,10 @@ class Inputs:
         self._encodings.add(Encoding.of(opened.head, self.reading.input.encoding))
         if opened.header:
             self._headers.setdefault(with_unix_lines(opened.header), opened.header)
+
+
+def _is_plain(origin: Origin) -> bool:
+    return origin.stamp is not None and not is_packed(origin.name)
 
 
 def _weight(origin: Origin, format: str | None) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
@@ -26,6 +26,7 @@ FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many b
 COSTS = {"pdf": 16, "docx": 8, "spreadsheet": 8, "html": 2, "eml": 4, "mbox": 4, "subtitles": 2}
 MOST_EXTRA_COST = 16 << 20  # a large PDF is mostly pictures
 SMALL_FILE = 1 << 20  # one worker can read all of it, whatever its format turns out to be
+READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
 
 
@@ -33,37 +34,59 @@ def weight_of(size: int, format: str | None) -> int:
     return size + min(size * (COSTS.get(format or "", 1) - 1), MOST_EXTRA_COST) + FILE_WEIGHT
 
 
-class UnopenedFile(Struct, gc=False):
-    """A piece that is one uncompressed file. Without a format, its content decides."""
+class UnopenedFiles(Struct):
+    """A piece that is some uncompressed files, or a single large one."""
 
-    origin: Origin
-    format: str | None
     folder: str  # where a relative path starts; a cluster's workers stand elsewhere
-
-    @property
-    def size(self) -> int:
-        return weight_of(self.origin.size or 0, self.format)
+    origins: list[Origin] = field(default_factory=list)
+    formats: list[str | None] = field(default_factory=list)  # None where the content decides
+    size: int = 0
 
     @property
     def cargo(self) -> int:
         return 0
 
+    def add(self, origin: Origin, format: str | None, weight: int) -> None:
+        self.origins.append(origin)
+        self.formats.append(format)
+        self.size += weight
+
     def read(self, reading: Reading, batch: Batch) -> int:
-        origin = self.origin
-        path = origin.path if is_url(origin.path) else os.path.join(self.folder, origin.path)
-        is_large = (origin.size or 0) > reading.limit
+        # Opening a short path is quicker, and there may be millions of them.
+        folder = None if self.folder == os.getcwd() else self.folder
+        limit, size = reading.limit, 0
+        for origin, format in zip(self.origins, self.formats, strict=True):
+            located = origin.from_anywhere(folder) if folder else origin
+            is_large = (origin.size or 0) > limit
+            try:
+                data = _content(located, reading, HEAD if is_large else -1)
+            except OSError as error:
+                reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
+                continue
+            text = data if format in COSTS else recode(data, reading.input.encoding)
+            format = format or shown_format(text, origin, reading.input)
+            if format in WHOLE_FORMATS:
+                size += _add_whole(data, text, is_large, format, origin, reading, batch)
+            else:
+                size += FileBundle(len(data), located, format).read(reading, batch)
+        return size
+
+
+def _content(origin: Origin, reading: Reading, most: int) -> bytes:
+    size = origin.size or 0
+    if size <= SMALL_FILE and not is_url(origin.path):  # a file object would add half to the time
+        descriptor = os.open(origin.path, READ_BYTES)
         try:
-            with open_bytes(path) if is_url(path) else open(path, "rb", buffering=0) as file:
-                data = file.read(HEAD if is_large else -1)
-                reading.check_unchanged(origin, file)
-        except OSError as error:
-            reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
-            return 0
-        text = data if self.format in COSTS else recode(data, reading.input.encoding)
-        format = self.format or shown_format(text, origin, reading.input)
-        if format in WHOLE_FORMATS:
-            return _add_whole(data, text, is_large, format, origin, reading, batch)
-        return FileBundle(self.size, origin.from_anywhere(self.folder), format).read(reading, batch)
+            data = os.read(descriptor, size + 1)
+            reading.check_unchanged(origin, descriptor)
+        finally:
+            os.close(descriptor)
+        if len(data) == size:  # a system may give less than is asked for, or misstate a size
+            return data
+    with open_bytes(origin.path) as file:
+        data = file.read(most)
+        reading.check_unchanged(origin, file)
+    return data
 
 
 class FileBundle(Bundle):

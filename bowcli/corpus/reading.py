@@ -74,7 +74,7 @@ class Reading(Struct):
         """How far a record of several lines is followed, to find its end and skip it."""
         return max(self.limit, min(64 << 20, self.affordable))
 
-    def check_unchanged(self, origin: Origin, file: IO[bytes]) -> None:
+    def check_unchanged(self, origin: Origin, file: IO[bytes] | int) -> None:
         """Call it after reading: it vouches for all that was read from this file so far."""
         if origin.stamp and not origin.stamp.fits(file, by_inode=self.is_local):
             raise DataError(f"{origin.name}: changed while read.\nRun again, or give a copy of it.")

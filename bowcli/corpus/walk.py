@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from bowcli.corpus.cards import cards_among
@@ -18,6 +19,7 @@ from bowcli.settings.values import as_plain_path, text
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
+WORTH_NAMING = (Event.UNLABELLED, Event.SPECIAL, Event.REVISITED)  # in the summary
 
 
 def listed_paths(data: bytes, path: str, *, null: bool) -> list[str]:
@@ -60,13 +62,13 @@ class Walk:
         try:
             status = os.stat(0 if path == "-" else path)
             if stat.S_ISDIR(status.st_mode) and (manifest := manifest_in(path)):
-                self._add_file(manifest, os.stat(manifest), "", is_named=True)
+                self._add_named(manifest, os.stat(manifest), "")
             elif stat.S_ISDIR(status.st_mode):
                 self._add_folder(path, status)
                 self._pass_over_cards(first)
             else:
                 folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
-                self._add_file(path, status, folder, is_named=True)
+                self._add_named(path, status, folder)
         except OSError as error:
             raise unreadable(error.filename or path, error) from error
 
@@ -75,17 +77,24 @@ class Walk:
         stack = [("", self._entries(root))]  # not recursion: a tree can be deeper than Python goes
         while stack:
             above, entries = stack[-1]
+            top = above.partition("/")[0]
             for entry in entries:
-                relative = above + entry.name
-                if (found := self._status(entry, relative)) is None:
+                if (found := self._status(entry)) is None:
                     continue
-                if not stat.S_ISDIR(found.st_mode):
-                    self._add_file(entry.path, found, above.partition("/")[0], is_named=False)
-                elif identity_of(entry.path, found) in visited:
-                    self._tally.add(Event.REVISITED, 1, text(entry.path))
+                path, relative = entry.path, above + entry.name
+                key, is_folder = identity_of(path, found), stat.S_ISDIR(found.st_mode)
+                reason = self._reason_by_name(relative, is_folder, key)
+                if not is_folder and not stat.S_ISREG(found.st_mode) and reason != Event.EXCLUDED:
+                    reason = Event.SPECIAL
+                if is_folder and key in visited:
+                    reason = reason or Event.REVISITED
+                if reason:
+                    self._pass_over(path, reason)
+                elif not is_folder:
+                    self._add(path, _stamp_of(path, found), key, top, is_named=False)
                 else:
-                    visited.add(identity_of(entry.path, found))
-                    stack.append((relative + "/", self._entries(entry.path)))
+                    visited.add(key)
+                    stack.append((relative + "/", self._entries(path)))
                     break
             else:
                 stack.pop()
@@ -109,19 +118,18 @@ class Walk:
     def _is_passed_over(self, url: str, relative: str, passed: set[str]) -> bool:
         """For its own name or a folder's. Each counts once, and `passed` remembers them."""
         for end in re.finditer(r"([^/]+)(/|\Z)", relative):
-            name, own = relative[: end.end(1)], shown(inside(url, relative))
+            name, path = relative[: end.end(1)], inside(url, relative)
             if name in passed or end[1].startswith(".bowcli-"):
                 return True
-            is_hidden = end[1].startswith(HIDDEN)
-            if (
-                reason := Event.HIDDEN
-                if is_hidden
-                else self._reason_by_name(name, bool(end[2]), own)
-            ):
-                self._tally.add(reason, 1, *([own] if reason == Event.UNLABELLED else []))
+            reason = self._reason_by_name(name, bool(end[2]), shown(path))
+            if reason := Event.HIDDEN if end[1].startswith(HIDDEN) else reason:
+                self._pass_over(path, reason)
                 passed.add(name)
                 return True
         return False
+
+    def _pass_over(self, path: str, reason: Event) -> None:
+        self._tally.add(reason, 1, *([shown(path)] if reason in WORTH_NAMING else []))
 
     def _pass_over_cards(self, first: int) -> None:
         found = [file for file in self.files[first:] if not file.is_named]
@@ -134,8 +142,8 @@ class Walk:
         with os.scandir(folder) as entries:
             return iter(sorted(entries, key=lambda entry: os.fsencode(entry.name)))
 
-    def _status(self, entry: os.DirEntry[str], relative: str) -> os.stat_result | None:
-        """None for what is passed over."""
+    def _status(self, entry: os.DirEntry[str]) -> os.stat_result | None:
+        """None for what is hidden."""
         if entry.name.startswith(HIDDEN):
             if not entry.name.startswith(".bowcli-"):  # an output that is being written
                 self._tally.add(Event.HIDDEN)
@@ -146,19 +154,10 @@ class Walk:
             if not entry.is_symlink():
                 raise
             status = entry.stat(follow_symlinks=False)
-        if (reason := self._reason_to_pass(entry.path, status, relative)) is not None:
-            named = [text(entry.path)] if reason in (Event.UNLABELLED, Event.SPECIAL) else []
-            self._tally.add(reason, 1, *named)
+        if sys.platform == "win32" and status.st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+            self._tally.add(Event.HIDDEN)
             return None
         return status
-
-    def _reason_to_pass(self, path: str, status: os.stat_result, relative: str) -> Event | None:
-        if getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN:  # on Windows
-            return Event.HIDDEN
-        is_folder = stat.S_ISDIR(status.st_mode)
-        reason = self._reason_by_name(relative, is_folder, identity_of(path, status))
-        is_special = not is_folder and not stat.S_ISREG(status.st_mode)
-        return Event.SPECIAL if is_special and reason != Event.EXCLUDED else reason
 
     def _reason_by_name(self, relative: str, is_folder: bool, key: Identity) -> Event | None:
         if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
@@ -171,27 +170,29 @@ class Walk:
             return Event.OWN
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
-    def _add_file(self, path: str, status: os.stat_result, folder: str, *, is_named: bool) -> None:
-        # Another process could not open these by name.
-        is_shared = stat.S_ISREG(status.st_mode) and not path.startswith(("/dev/fd", "/dev/std"))
-        stamp = Stamp.of(status) if is_shared and path != "-" else None
+    def _add_named(self, path: str, status: os.stat_result, folder: str) -> None:
+        stamp = _stamp_of(path, status) if stat.S_ISREG(status.st_mode) and path != "-" else None
         key = identity_of(0 if path == "-" else path, status)
-        self._add(path, stamp, key, folder, is_named=is_named)
+        self._add(path, stamp, key, folder, is_named=True)
 
     def _add(
         self, path: str, stamp: Stamp | None, key: Identity, folder: str, *, is_named: bool
     ) -> None:
         name = STANDARD_INPUT if path == "-" else shown(path)
         partitions = _partitions(name) if "=" in name else ()
-        label = dict(partitions).get(self._label_field) or None
+        label = dict(partitions).get(self._label_field) if partitions else None
         if self._label_from == "input":
             label = self._input
         elif self._label_from and path != "-":
-            label = (
-                text(folder) if self._label_from == "folder" else os.path.basename(name)
-            ) or None
-        self.files.append(Origin(path, name, stamp, label, is_named, partitions))
-        self.by_identity[key] = self.files[-1]
+            label = text(folder) if self._label_from == "folder" else os.path.basename(name)
+        origin = Origin(path, name, stamp, label or None, is_named, partitions)
+        self.files.append(origin)
+        self.by_identity[key] = origin
+
+
+def _stamp_of(path: str, status: os.stat_result) -> Stamp | None:
+    """None for a file that another process could not open by this name."""
+    return None if path.startswith(("/dev/fd", "/dev/std")) else Stamp.of(status)
 
 
 def _partitions(path: str) -> tuple[tuple[str, str], ...]:

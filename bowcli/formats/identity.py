@@ -22,14 +22,14 @@ class Stamp(Struct, frozen=True, gc=False):
     def of(cls, status: os.stat_result) -> "Stamp":
         return cls(status.st_size, status.st_mtime_ns, status.st_ino)
 
-    def fits(self, file: IO[bytes], *, by_inode: bool) -> bool:
+    def fits(self, file: IO[bytes] | int, *, by_inode: bool) -> bool:
         """A file at a URL brings its own stamp, where `modified` stands for its ETag, if any."""
         if hasattr(raw := getattr(file, "raw", file), "stamp"):
             now = raw.stamp or self
             return now.size == self.size and (now.modified or self.modified) == (
                 self.modified or now.modified
             )
-        status = os.fstat(file.fileno())
+        status = os.fstat(file if isinstance(file, int) else file.fileno())
         if by_inode and self.inode and self.inode != status.st_ino:
             return False
         return (self.size, self.modified) == (status.st_size, status.st_mtime_ns)

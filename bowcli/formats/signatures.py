@@ -42,6 +42,8 @@ _SIGNED = {
     "matrix": rb"(?s:PK\x03\x04.{26}bowcli\.json)",
     "export": rb"%%MatrixMarket[^\n]*\n% bowcli\n|" + re.escape(DEPFILE_TITLE),
 }
+_ANY_SIGNED = re.compile(b"|".join(b"(?P<%b>%b)" % (k.encode(), s) for k, s in _SIGNED.items()))
+_HEADER_LINE = re.compile(rb"[a-z0-9_\t,]++(?=\n)")
 _DENSE_CSV = rb"\(id\)(,\(label\))?,[^\n]*+(?:\Z|\n%b(?(1),%b)(?:,[-\d.e]*+)++(?:\n|\Z))" % (
     _CELL,
     _CELL,
@@ -57,6 +59,7 @@ _DOCUMENTS = {
     b"\xd0\xcf\x11\xe0": "an old Office file",
     b"{\\rtf1": "an RTF file",
 }
+_MAGIC = tuple(_DOCUMENTS)
 
 
 def own_output(head: bytes, name: str = "", text_fields: Collection[str] = ()) -> str | None:
@@ -65,9 +68,8 @@ def own_output(head: bytes, name: str = "", text_fields: Collection[str] = ()) -
     A user's table may have the same columns as one of bowcli's, so it counts only if it has none
     of the text fields, and could therefore not be read as documents.
     """
-    for kind, signature in _SIGNED.items():
-        if re.match(signature, head):
-            return kind
+    if signed := _ANY_SIGNED.match(head):
+        return signed.lastgroup
     name = name.lower()
     if name.endswith(".csv") and re.match(_DENSE_CSV, head):
         return "export"
@@ -85,7 +87,7 @@ def own_columns(head: bytes) -> tuple[str, ...]:
     """The columns that the first line names, if they are exactly those of a table of bowcli's."""
     if head.startswith(b'{"'):
         return _own_keys(head)
-    if not (header := re.match(rb"[a-z0-9_\t,]++(?=\n)", head)):
+    if not (header := _HEADER_LINE.match(head)):
         return ()
     columns = tuple(re.split("[\t,]", header[0].decode()))
     return columns if columns in TABLE_HEADERS else ()
@@ -112,9 +114,8 @@ def is_matrix(head: bytes, name: str) -> bool:
 
 def binary_kind(head: bytes, name: str = "") -> str | None:
     """What a file is, if its first bytes, recoded as UTF-8, show that it is not text."""
-    for magic, kind in _DOCUMENTS.items():
-        if head.startswith(magic):
-            return kind
+    if head.startswith(_MAGIC):
+        return next(kind for magic, kind in _DOCUMENTS.items() if head.startswith(magic))
     if b"\0" not in (head := head[:HEAD]):
         return None
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", head))
