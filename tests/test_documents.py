@@ -202,3 +202,9 @@ def test_a_hyphen_that_only_ends_a_line_of_a_pdf_goes():
     path = write("a.pdf", pdf(["some infor-\nmation on COVID-\n19 and state-of-the-\nart tools"]))
     expected = "some information on covid-19 and state-of-the-art tools"
     assert terms("tokens", path, "--keep-whole", "hyphens") == [expected.split()]
+
+
+def test_a_json_number_may_lie_across_two_reads():
+    numbers = ",".join(["1." + "5" * 200] * 40_000)
+    path = write("a.json", f'{{"data": [{{"text": "red fox"}}], "scores": [{numbers}]}}')
+    assert terms("tokens", path) == [["red", "fox"]]

@@ -21,7 +21,7 @@ from bowcli.report import Event, listing
 Element = tuple[Any, int, str]  # a value, its line and its text
 PREVIEW = 4 << 20  # characters of an object that are looked at, to tell what it is
 TOKEN = re.compile(r"[^ \t\n]")
-LONGEST_LITERAL = 12  # an error this near the end of what has come may be a literal cut in two
+LONGEST_LITERAL = 12  # a literal this near the end of what has been read may be cut in two
 
 
 def json_values(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
@@ -183,22 +183,27 @@ class _Cursor:
         while True:
             try:
                 value, end = self._decode(self._text, self._place)
-                break
             except json.JSONDecodeError as error:
-                is_cut = (
-                    len(self._text) - error.pos < LONGEST_LITERAL or "Unterminated" in error.msg
-                )
+                is_cut = self._is_near_the_end(error.pos) or "Unterminated" in error.msg
                 if not (is_cut and self._fill()):
                     self._advance(error.pos)
                     raise self.malformed(error.msg.removesuffix(" at").lower()) from error
             except (RecursionError, ValueError) as error:
                 raise self.malformed(f"{TOO_DEEP}, or a number is too long") from error
+            else:
+                # The first digits of a number parse too, so its rest may be still to come.
+                is_cut = isinstance(value, int | float) and self._is_near_the_end(end)
+                if not (is_cut and self._fill()):
+                    break
         line, text = self._line, self._text[self._place : end]
         self._advance(end)
         return value, line, text
 
     def malformed(self, cause: str) -> DataError:
         return DataError(f"{self._name}:{self._line}: malformed JSON: {cause}.\nMend the file.")
+
+    def _is_near_the_end(self, place: int) -> bool:
+        return len(self._text) - place < LONGEST_LITERAL
 
     def _advance(self, place: int) -> None:
         self._line += self._text.count("\n", self._place, place)
