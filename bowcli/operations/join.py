@@ -1,4 +1,4 @@
-"""Joins vocabularies, or count matrices, that were made from separate shards of a corpus."""
+"""Joins vocabularies, or count matrices, that were made from separate parts of a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -28,44 +28,44 @@ from bowcli.settings.shared import Pruning
 Named = tuple[str, Vocabulary | MatrixFile]
 
 
-class _Shard(Struct):
-    """An input, once it is on the shelf: only one vocabulary at a time is in memory."""
+class _Input(Struct):
+    """An input that is on the shelf, so that only one vocabulary at a time is in memory."""
 
     name: str
     kind: Kind | None  # None for a vocabulary
     columns_from: ColumnsFrom
     blank: Vocabulary  # without its terms and statistics
     part: Part
-    # Checksums, each equal for shards that have the same:
+    # These are checksums, by which two inputs are compared.
     columns: object
     statistics: object
     content: object
 
 
-def join(inputs: Iterable[Named], pruning: Pruning, runtime: Runtime, report: Report) -> Matrix:
+def join(sources: Iterable[Named], pruning: Pruning, runtime: Runtime, report: Report) -> Matrix:
     """Vocabularies give a matrix without rows. Inputs with fixed columns are not pruned."""
-    opened = _shelve_each(inputs, runtime, report)
+    opened = _shelve_each(sources, runtime, report)
     first, vocabulary = next(opened)
-    shards = [first, *(shard for shard, _ in opened)]
-    _check_alike(shards)
-    report.facts["input"] = plural(len(shards), "part|s")
-    report.tally.add(Event.DOCUMENT, sum(shard.part.documents for shard in shards))
-    if first.blank.hashing or any(shard.columns_from != "corpus" for shard in shards):
-        matrix = _stack(shards, vocabulary)
+    inputs = [first, *(own for own, _ in opened)]
+    _check_alike(inputs)
+    report.facts["input"] = plural(len(inputs), "part|s")
+    report.tally.add(Event.DOCUMENT, sum(own.part.documents for own in inputs))
+    if first.blank.hashing or any(own.columns_from != "corpus" for own in inputs):
+        matrix = _stack(inputs, vocabulary)
     else:
-        _check_whole(shards)
-        parts, recipe = [shard.part for shard in shards], Recipe(vocabulary.analysis, pruning)
+        _check_whole(inputs)
+        parts, recipe = [own.part for own in inputs], Recipe(vocabulary.analysis, pruning)
         matrix = prune_parts(parts, first.blank, recipe, runtime, report.tally)
     return replace(matrix, kind=first.kind or "counts")
 
 
 def _shelve_each(
-    inputs: Iterable[Named], runtime: Runtime, report: Report
-) -> Iterator[tuple[_Shard, Vocabulary]]:
+    sources: Iterable[Named], runtime: Runtime, report: Report
+) -> Iterator[tuple[_Input, Vocabulary]]:
     repeats, shelf = Repeats(report.tally, runtime.budget.free), runtime.shelf
-    for name, source in inputs:
+    for name, source in sources:
         if isinstance(source, Vocabulary):
-            yield _shard(runtime, name, source, None, [], ()), source
+            yield _as_input(runtime, name, source, None, [], ()), source
             continue
         with closing(source):
             matrix, vocabulary = source.matrix(), source.vocabulary
@@ -73,17 +73,20 @@ def _shelve_each(
             blocks = shelve(matrix, runtime)
             ids = (msgspec.json.decode(block.ids_json.read().data) for block in blocks)
             repeats.check([Fingerprints.of(some, shelf) for some in ids])
-            yield _shard(runtime, name, vocabulary, matrix, blocks, source.fingerprint), vocabulary
+            yield (
+                _as_input(runtime, name, vocabulary, matrix, blocks, source.fingerprint),
+                vocabulary,
+            )
 
 
-def _shard(
+def _as_input(
     runtime: Runtime,
     name: str,
     vocabulary: Vocabulary,
     matrix: Matrix | None,
     blocks: list[StoredRows],
     checksums: tuple[int, ...],
-) -> _Shard:
+) -> _Input:
     part = as_part(vocabulary, blocks, runtime.shelf)
     if blocks:
         part.documents = sum(len(block.sizes) for block in blocks)
@@ -91,86 +94,79 @@ def _shard(
     numbers = vocabulary.document_frequency, vocabulary.count
     statistics = vocabulary.documents, vocabulary.words, *(crc32(a.data) for a in numbers)
     blank = Vocabulary(
-        analysis=vocabulary.analysis,
-        hashing=vocabulary.hashing,
-        pruned=vocabulary.pruned,
+        analysis=vocabulary.analysis, hashing=vocabulary.hashing, pruned=vocabulary.pruned
     )
     kind = matrix.kind if matrix else None
     columns_from: ColumnsFrom = matrix.columns_from if matrix else "corpus"
-    return _Shard(
-        name,
-        kind,
-        columns_from,
-        blank,
-        part,
-        columns,
-        statistics,
-        checksums or (columns, statistics),
-    )
+    content = checksums or (columns, statistics)
+    return _Input(name, kind, columns_from, blank, part, columns, statistics, content)
 
 
-def _check_alike(shards: list[_Shard]) -> None:
-    first, seen = shards[0], dict[object, str]()
-    for shard in shards:
-        require_same_analysis(first.blank, first.name, shard.blank, shard.name)
-        if shard.kind != first.kind:
-            kinds = (f"a matrix of {s.kind}" if s.kind else "a vocabulary" for s in (first, shard))
+def _check_alike(inputs: list[_Input]) -> None:
+    first, seen = inputs[0], dict[object, str]()
+    for own in inputs:
+        require_same_analysis(first.blank, first.name, own.blank, own.name)
+        if own.kind != first.kind:
+            kinds = (f"a matrix of {s.kind}" if s.kind else "a vocabulary" for s in (first, own))
             raise DataError(
-                f"{first.name} and {shard.name} are {' and '.join(kinds)}.\nMerge one kind."
+                f"{first.name} and {own.name} are {' and '.join(kinds)}.\nMerge one kind."
             )
-        if shard.content in seen:
+        if own.content in seen:
             raise DataError(
-                f"{seen[shard.content]} and {shard.name} are the same part, given twice.\n"
+                f"{seen[own.content]} and {own.name} are the same part, given twice.\n"
                 "Give each part once."
             )
-        seen[shard.content] = shard.name
+        seen[own.content] = own.name
 
 
-def _check_whole(shards: Sequence[_Shard]) -> None:
-    for shard in shards:
-        if shard.blank.hashing:
-            raise _different_columns(shards[0], shard)
-        if shard.blank.pruned:
+def _check_whole(inputs: Sequence[_Input]) -> None:
+    for own in inputs:
+        if own.blank.hashing:
+            raise _different_columns(inputs[0], own)
+        if own.blank.pruned:
             raise DataError(
-                f"{shard.name} was pruned or cut to a list, so merged counts would be wrong.\n"
+                f"{own.name} was pruned or cut to a list, so merged counts would be wrong.\n"
                 "Make the parts without pruning or --top, and prune here."
             )
 
 
-def _stack(shards: list[_Shard], vocabulary: Vocabulary) -> Matrix:
+def _stack(inputs: list[_Input], vocabulary: Vocabulary) -> Matrix:
     """Parts that share their columns keep them."""
-    first, origins = shards[0], {shard.columns_from for shard in shards}
-    columns_from: ColumnsFrom = (
-        "vocabulary" if "vocabulary" in origins else "list" if "list" in origins else "corpus"
-    )
-    for shard in shards:
-        if shard.columns != first.columns or (
-            columns_from == "vocabulary" and shard.statistics != first.statistics
+    first, origins = inputs[0], {own.columns_from for own in inputs}
+    columns_from: ColumnsFrom = "corpus"
+    if "vocabulary" in origins:
+        columns_from = "vocabulary"
+    elif "list" in origins:
+        columns_from = "list"
+    for own in inputs:
+        if own.columns != first.columns or (
+            columns_from == "vocabulary" and own.statistics != first.statistics
         ):
-            raise _different_columns(first, shard)
+            raise _different_columns(first, own)
     if columns_from == "list":
-        totals = np.zeros((2, vocabulary.width), np.int64)
-        for terms in (shard.part.terms for shard in shards if shard.part.terms):
-            totals += (
-                terms.document_frequency.read().astype(np.int64),
-                terms.count.read().astype(np.int64),
-            )
-        documents = sum(shard.part.documents for shard in shards)
-        words = sum(shard.part.words for shard in shards)
-        vocabulary = replace(
-            vocabulary,
-            documents=documents,
-            words=words,
-            document_frequency=totals[0],
-            count=totals[1],
-        )
-    blocks = list(chain.from_iterable(shard.part.blocks for shard in shards))
+        vocabulary = _with_summed_statistics(vocabulary, [own.part for own in inputs])
+    blocks = list(chain.from_iterable(own.part.blocks for own in inputs))
     return Matrix(
         blocks=Lazy(blocks, 1, StoredRows.load), vocabulary=vocabulary, columns_from=columns_from
     )
 
 
-def _different_columns(one: _Shard, other: _Shard) -> DataError:
+def _with_summed_statistics(vocabulary: Vocabulary, parts: list[Part]) -> Vocabulary:
+    frequency, count = np.zeros((2, vocabulary.width), np.int64)
+    for part in parts:
+        if part.terms:
+            frequency += part.terms.document_frequency.read().astype(np.int64)
+            count += part.terms.count.read().astype(np.int64)
+    return replace(
+        vocabulary,
+        documents=sum(part.documents for part in parts),
+        words=sum(part.words for part in parts),
+        document_frequency=frequency,
+        count=count,
+    )
+
+
+def _different_columns(one: _Input, other: _Input) -> DataError:
     return DataError(
         f"{one.name} and {other.name} have different columns or idf.\n"
         "Make all parts with one --vocab, or one --features and sign, or with neither."
