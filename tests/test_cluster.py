@@ -19,7 +19,7 @@ OTHER_VERSION = (
 SMALL_STEPS = after(
     "from bowcli.runtime import budget, executors; from bowcli.operations import shuffle\n"
     "budget.LARGEST_TASK = executors.Executor.smallest_task = 300_000\n"
-    "shuffle.FAN, shuffle.RANGE_BYTES = 3, 400_000"
+    "shuffle.MOST_SLICES, shuffle.RANGE_BYTES = 3, 400_000"
 )
 
 

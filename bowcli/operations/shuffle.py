@@ -19,7 +19,7 @@ from bowcli.model import Limits
 from bowcli.report import Tally
 from bowcli.runtime.executors import Executor, Kept
 
-FAN = 32  # the most slices that one list is cut into, and that one task merges
+MOST_SLICES = 32  # that one list is cut into, and that one task merges
 RANGE_BYTES = 64 << 20  # of terms, before they are merged
 SAMPLED = 32  # terms of each part
 MERGE_MEMORY = 256 << 20
@@ -78,20 +78,20 @@ def _by_range(
 ) -> Iterator[Sequence[Kept]]:
     """For each range between two bounds, a few lists that together have all its terms."""
     if len(bounds) == 2:
-        while len(lists) > FAN:
+        while len(lists) > MOST_SLICES:
             lists = _fewer(lists, executor)
         yield lists
         return
-    for some in steps(len(bounds) - 1, (len(bounds) - 2) // FAN + 1):
+    for some in steps(len(bounds) - 1, (len(bounds) - 2) // MOST_SLICES + 1):
         own = bounds[some.start : some.stop + 1]
         slices = [executor.submit(partial(_between, own[0], own[-1]), kept) for kept in lists]
         yield from _by_range(_fewer(slices, executor), own, executor)
 
 
 def _fewer(lists: Sequence[Kept], executor: Executor) -> Sequence[Kept]:
-    if len(lists) <= FAN:
+    if len(lists) <= MOST_SLICES:
         return lists
-    return [executor.submit(_merge_whole, lists[some]) for some in steps(len(lists), FAN)]
+    return [executor.submit(_merge_whole, lists[some]) for some in steps(len(lists), MOST_SLICES)]
 
 
 def _between(low: bytes | None, high: bytes | None, lists: list[Terms]) -> list[Terms]:

@@ -9,7 +9,7 @@ from bowcli.arrays.shelf import Shelf, in_memory
 from bowcli.arrays.threads import Lazy
 from bowcli.runtime.executors import Executor, Kept
 
-FAN = 8  # findings that one task adds up
+FINDINGS_A_TASK = 8  # how many one task adds up
 
 
 class Findings(Protocol):
@@ -48,11 +48,11 @@ class Spread(Lazy[T]):
             executor.submit(partial(_work_on, new, work, number), load, own)
             for number, own in enumerate(self._kept)
         ]
+        # These show when each group is done, without fetching its findings.
         ends = [executor.submit(bool, own) for own in found]
         while len(found) > 1:
-            found = [
-                executor.submit(partial(_added, new), found[s]) for s in steps(len(found), FAN)
-            ]
+            groups = [found[some] for some in steps(len(found), FINDINGS_A_TASK)]
+            found = [executor.submit(partial(_added, new), group) for group in groups]
         for done, _ in enumerate(executor.fetch(ends), 1):
             progress(done, len(ends))
         total: A = next(executor.fetch(found))
@@ -74,7 +74,8 @@ def _work_on(
     load: Callable[[Any], Iterable[T]],
     kept: Any,
 ) -> A:
-    work(findings := new(), number, load(kept), in_memory())
+    findings = new()
+    work(findings, number, load(kept), in_memory())
     return findings
 
 
