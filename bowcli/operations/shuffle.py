@@ -6,7 +6,6 @@ cut into a few wide ranges, and the slices in each are merged in groups before i
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
 
 from msgspec.structs import replace
 
@@ -50,7 +49,8 @@ def merge_on_workers(
     ranges = [executor.submit(merge, own) for own in _by_range(lists, bounds, executor)]
     if limits.max_features:
         histograms = [executor.submit(partial(_histogram, by_frequency), own) for own in ranges]
-        highest = Highest(limits.max_features, found := list(executor.fetch(histograms)))
+        found = list(executor.fetch(histograms))
+        highest = Highest(limits.max_features, found)
         ranges = [
             executor.submit(partial(_keep_highest, highest.quota(histogram), by_frequency), own)
             for histogram, own in zip(found, ranges, strict=True)
@@ -65,12 +65,14 @@ def merge_on_workers(
 def _cuts(samples: Sequence[Sample], workers: int) -> list[bytes]:
     """Terms between which lie about equally many bytes."""
     sample = sorted(pair for own in samples for pair in own)
-    reached = list(accumulate(size for _, size in sample))
-    step = min(max(reached[-1] // workers + 1, 1 << 16), RANGE_BYTES) if sample else 1
-    passes = (after // step > before // step for before, after in pairwise([0, *reached]))
-    return list(
-        dict.fromkeys(term for (term, _), is_cut in zip(sample, passes, strict=True) if is_cut)
-    )
+    total = sum(size for _, size in sample)
+    step = min(max(total // workers + 1, 1 << 16), RANGE_BYTES)
+    cuts, reached = [], 0
+    for term, size in sample:
+        if (reached + size) // step > reached // step:
+            cuts.append(term)
+        reached += size
+    return list(dict.fromkeys(cuts))
 
 
 def _by_range(

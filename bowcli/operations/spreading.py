@@ -14,7 +14,7 @@ from bowcli.counting.engine import Engine
 from bowcli.counting.merge import assemble, has_pruned, in_new_columns, with_totals
 from bowcli.counting.parts import Terms
 from bowcli.counting.pruning import limits_for
-from bowcli.model import Matrix, Rows, StoredRows, Vocabulary
+from bowcli.model import Matrix, Rows, Vocabulary
 from bowcli.operations.count import require_terms, require_terms_for
 from bowcli.operations.recipe import Recipe
 from bowcli.operations.repeats import Repeats
@@ -82,7 +82,8 @@ def _count(
     for result, wanted in submit_ahead(submit, tasks, 2 * workers):
         (outline,) = executor.fetch([wanted])
         report.tally.absorb(outline.tally)
-        runtime.progress("Counting", done := done + outline.size, corpus.size)
+        done += outline.size
+        runtime.progress("Counting", done, corpus.size)
         if outline.tally[Event.DOCUMENT]:
             results.append(result)
             outlines.append(outline)
@@ -97,7 +98,8 @@ def _check_ids(
     for result, outline in zip(results, outlines, strict=True):
         checked = executor.submit(_check_result, remembered, result)
         found.append(executor.submit(attrgetter("tally"), checked))
-        remembered = checked if seen < repeats.most else remembered
+        if seen < repeats.most:
+            remembered = checked
         seen += outline.tally[Event.DOCUMENT]
     for own in executor.fetch(found):
         named = tally.examples.get(Event.REPEATED_ID, [])
@@ -123,7 +125,7 @@ def _terms_of(result: Result) -> list[Terms]:
 
 
 def _rows_as_they_are(result: Result) -> Iterator[Rows]:
-    return (StoredRows.load(block) for part in result.parts for block in part.blocks)
+    return (block.load() for part in result.parts for block in part.blocks)
 
 
 def _rows_in(columns: FixedColumns, is_pruned: bool, result: Result) -> Iterator[Rows]:

@@ -40,7 +40,8 @@ def _one_shard(first: Rows, rest: Iterator[Rows]) -> Iterator[Rows]:
     size = 0
     for rows in chain([first], rest):
         yield rows
-        if (size := size + len(rows.sizes) + len(rows.values)) >= VALUES_A_SHARD:
+        size += len(rows.sizes) + len(rows.values)
+        if size >= VALUES_A_SHARD:
             return
 
 
@@ -58,7 +59,7 @@ def gather_statistics(matrix: Matrix, runtime: Runtime, report: Report) -> Matri
     vocabulary, budget = matrix.vocabulary, runtime.budget
     budget.require(24 * vocabulary.width, "The idf of so many columns", "Use fewer --features.")
     blocks = matrix.blocks
-    if not isinstance(blocks, Spread):  # which can be read again as it is
+    if not isinstance(blocks, Spread):  # a Spread can be read again as it is
         shelved = shelve(matrix, runtime)
         blocks = Lazy(shelved, budget.threads if len(shelved) > 2 else 1, StoredRows.load)
     statistics = fold(blocks, partial(Statistics, vocabulary.width), _add, "Adding up", runtime)

@@ -26,6 +26,7 @@ class Cluster(Executor):
         require_extra("dask", "distributed", "--scheduler")
         from distributed import Client
 
+        # Messages show the address, so it loses any name and password.
         self._address = re.sub(r"(?<=://).*@|^[^/]*@", "", address)
         try:
             self._client = Client(address, timeout=PATIENCE, set_as_default=False)
@@ -65,7 +66,7 @@ class Cluster(Executor):
             return self._client.submit(_run, *arguments, *inputs, key=f"{name}-{uuid4().hex}")
 
     def fetch(self, kept: Iterable[Kept]) -> Iterator[Any]:
-        """It takes them a few ahead, so tasks that are made on demand keep all workers busy."""
+        """Tasks that are made on demand are asked for a few ahead, to keep all workers busy."""
         if not isinstance(kept, list):
             kept = submit_ahead(_itself, iter(kept), 2 * self.workers(1))
         return map(self._result, kept)
@@ -85,9 +86,9 @@ class Cluster(Executor):
         try:
             yield
         except KilledWorker as error:
-            cure = "Give them more memory, or set a lower --memory."
             raise DataError(
-                f"Workers at {self._address} keep dying on one part.\n{cure}"
+                f"Workers at {self._address} keep dying on one part.\n"
+                "Give them more memory, or set a lower --memory."
             ) from error
         except (CancelledError, OSError) as error:
             raise DataError(f"Lost the Dask scheduler at {self._address}.") from error
@@ -142,6 +143,7 @@ class _Sized:
             pickle.Pickler(self, protocol=5).dump(value)
 
     def write(self, data: Any) -> None:
+        """The pickler takes this object for a file, which counts the bytes and keeps none."""
         self._size += memoryview(data).nbytes
 
     def __sizeof__(self) -> int:
