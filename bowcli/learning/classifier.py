@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -15,13 +14,13 @@ from bowcli.model import Rows, Vocabulary, Weighting
 from bowcli.weighting import Weigher, binary
 
 WITH_PROBABILITIES = ("nb", "logistic")
-SCORES = 1 << 20  # of documents by classes, held at a time
+MOST_SCORES = 1 << 20  # held at a time; a document has one for each class
 
 
 class Features(Struct, dict=True):
     """How counts become what the model sees."""
 
-    columns: Array  # of the counts, that it uses
+    columns: Array  # the columns of the counts that the model uses
     source_width: int
     statistics: Vocabulary  # of those columns in the training set; it has no terms
     weighting: Weighting | None
@@ -46,7 +45,10 @@ class Features(Struct, dict=True):
 
 
 class Model(Struct):
-    """With `is_multiple`, each class has its own yes or no. Otherwise two share one output."""
+    """With `is_multiple`, each class has its own yes or no. Without, a row gets the best class.
+
+    If there are only two classes to choose from, one output may serve for both.
+    """
 
     kind: str
     features: Features
@@ -57,10 +59,10 @@ class Model(Struct):
     def predict(self, counts: Rows) -> tuple[Array, Array]:
         """Each row's class and score or, with `is_multiple`, all classes' answers and scores."""
         rows = self.features(counts)
-        if len(rows.sizes) * len(self.classes) <= SCORES:
+        if len(rows.sizes) * len(self.classes) <= MOST_SCORES:
             return self._decide(self.linear.scores(rows))
         everything = np.arange(len(rows.sizes))
-        blocks = portions(np.full(len(everything), len(self.classes)), SCORES)
+        blocks = portions(np.full(len(everything), len(self.classes)), MOST_SCORES)
         found = [self._decide(self.linear.scores(rows.take(everything[b]))) for b in blocks]
         answers, scores = map(np.concatenate, zip(*found, strict=True))
         return answers, scores
@@ -78,13 +80,15 @@ class Model(Struct):
             shown = (1 + np.tanh(scores / 2)) / 2 if has_probabilities else scores
             return scores > 0, shown.astype(np.float32)
         if scores.shape[1] < len(self.classes):
-            scores = np.hstack([0 * scores if has_probabilities else -scores, scores])
+            # The one output speaks for the second class, and against the first.
+            first = np.zeros_like(scores) if has_probabilities else -scores
+            scores = np.hstack([first, scores])
         best = scores.max(axis=1)
         if has_probabilities:
             best = 1 / np.exp(scores - best[:, None]).sum(axis=1)
         return self.classes[scores.argmax(axis=1)], best.astype(np.float32)
 
-    def _term_weights(self) -> Iterator[Any]:
+    def _term_weights(self) -> Iterator[Array]:
         linear = self.linear
         if self.kind == "nb" and not self.is_multiple:
             # A term's log ratio to the other classes, weighed down if it is rare.

@@ -10,12 +10,15 @@ from bowcli.counting.sequences import terms_in_order
 from bowcli.model import Vocabulary
 
 MOST_TERMS = 20_000
-MOST_DOCUMENTS = 0.5  # share that a term may be in
-# A corpus has a language if it has this share of the list's words, or they make up so much of it.
-LEAST_OF_A_LIST, LEAST_OF_THE_TEXT = 0.25, 0.15
-HEAD_OF_THE_TEXT = 0.25  # in a language without a list, its most frequent words are taken for one
-FEWEST_WORDS = 10_000  # for frequency alone to tell
-# The lists keep these, since they matter to a classifier. They name no topic.
+MOST_DOCUMENTS = 0.5  # the share of the documents that a term may be in
+# A corpus is taken to be in a language if it has this share of the language's stop words,
+LEAST_OF_A_LIST = 0.25
+# or if those words make up this share of its text.
+LEAST_OF_THE_TEXT = 0.15
+# For a language without a list, the most frequent words stand in, up to this share of the text.
+HEAD_OF_THE_TEXT = 0.25
+FEWEST_WORDS = 10_000  # in a smaller corpus, frequency alone does not show a function word
+# These name no topic. The stop lists leave them out because they matter to a classifier.
 ALSO = {
     "english": "said says say told would could may might must shall also one two new like get "
     "use used",
@@ -25,18 +28,18 @@ NEGATIONS = "ne pas non nicht kein keine niet geen não nao ikke inte ei nem н�
 
 
 def content_columns(vocabulary: Vocabulary) -> Array:
-    """In order. They are in two documents or more, unless too few are."""
+    """The columns to find topics in, sorted. Lone and common terms go, if enough others stay."""
     frequency = vocabulary.document_frequency
     common = largest(frequency, 3 * MOST_TERMS)
     common = common[frequency[common] > 0]
     if vocabulary.analysis.analyzer == "word" and not vocabulary.hashing:
         terms = vocabulary.terms[common].tolist()
-        empty = _function_words(terms, vocabulary.count[common], vocabulary)
-        common = common[[_has_content(term, empty) for term in terms]]
-    is_usual = (frequency[common] > 1) & (
-        frequency[common] <= MOST_DOCUMENTS * vocabulary.documents
-    )
-    return np.sort((common[is_usual] if np.count_nonzero(is_usual) >= 20 else common)[:MOST_TERMS])
+        function_words = _function_words(terms, vocabulary.count[common], vocabulary)
+        common = common[[_has_content(term, function_words) for term in terms]]
+    most = MOST_DOCUMENTS * vocabulary.documents
+    usual = common[(frequency[common] > 1) & (frequency[common] <= most)]
+    chosen = usual if len(usual) >= 20 else common
+    return np.sort(chosen[:MOST_TERMS])
 
 
 def _has_content(term: str, function_words: set[str]) -> bool:
@@ -44,7 +47,7 @@ def _has_content(term: str, function_words: set[str]) -> bool:
     first, last = term.partition(" ")[0], term.rpartition(" ")[2]
     if first in function_words or last in function_words:
         return False
-    if pattern(r"\p{Hiragana}").search(term):  # in which Japanese writes its grammar
+    if pattern(r"\p{Hiragana}").search(term):  # Japanese writes its grammar in Hiragana
         return False
     return bool(pattern(r"\p{L}[\p{L}\p{M}]|\p{Lo}|\p{L}[.&+#]").search(term))
 

@@ -10,11 +10,11 @@ from msgspec import Struct
 from bowcli.arrays.segments import Array, look_up, reduce_each
 from bowcli.model import Rows
 
-MOST_DENSE = 8  # outputs; with more, loading SciPy pays
+MOST_DENSE = 8  # outputs; with more of them, it pays to load SciPy
 
 
 class Linear(Struct, dict=True):
-    """An output is its product with a row, plus a slope × the row's sum, plus an intercept."""
+    """Each output scores a row as coefficients · row + slope × the row's sum + intercept."""
 
     bounds: Array  # the coefficients, as a sparse row for each output
     columns: Array
@@ -24,7 +24,7 @@ class Linear(Struct, dict=True):
     intercepts: Array
 
     def scores(self, rows: Rows) -> Array:
-        """Documents by outputs."""
+        """A row for each document, and a column for each output."""
         values = rows.values.astype(np.float64, copy=False)
         if len(self.intercepts) <= MOST_DENSE:
             each = (look_up(own, rows.columns) * values for own in self._dense)
@@ -37,7 +37,7 @@ class Linear(Struct, dict=True):
         return np.asarray(products + np.outer(sums, self.slopes) + self.intercepts)
 
     def each_output(self) -> Iterator[Array]:
-        """Its coefficients for all columns."""
+        """Each output's coefficients, as a dense array."""
         for start, stop in zip(self.bounds, self.bounds[1:], strict=False):
             dense = np.zeros(self.width)
             dense[self.columns[start:stop]] = self.values[start:stop]

@@ -55,9 +55,17 @@ def _members(classifier: Trained) -> Iterator[tuple[str, Iterable[bytes | memory
     model, vocabulary = classifier.model, classifier.vocabulary
     features, statistics = model.features, model.features.statistics
     description = _Description(
-        *(MODEL_FORMAT, VERSION, model.kind, classifier.labels, model.is_multiple),
-        *(vocabulary.analysis, features.weighting, features.is_binary, vocabulary.hashing),
-        *(statistics.documents, statistics.words),
+        format=MODEL_FORMAT,
+        version=VERSION,
+        model=model.kind,
+        labels=classifier.labels,
+        several_labels=model.is_multiple,
+        analysis=vocabulary.analysis,
+        weighting=features.weighting,
+        binary=features.is_binary,
+        hashing=vocabulary.hashing,
+        documents=statistics.documents,
+        words=statistics.words,
     )
     yield "bowcli.json", [msgspec.json.encode(description)]
     arrays = {name: getattr(model.linear, name) for name in COEFFICIENTS}
@@ -73,11 +81,10 @@ def _members(classifier: Trained) -> Iterator[tuple[str, Iterable[bytes | memory
 
 
 def read_classifier(path: str, name: str) -> Trained:
-    file = BytesIO(read_bytes(path))
-    if file.read(2) != b"PK":
-        file.close()
+    data = read_bytes(path)
+    if not data.startswith(b"PK"):
         raise _no_model(name)
-    with file, damage_reported(name, "model"), ZipFile(file) as archive:
+    with damage_reported(name, "model"), ZipFile(BytesIO(data)) as archive:
         has_description = "bowcli.json" in archive.namelist()
         content = msgspec.json.decode(archive.read("bowcli.json")) if has_description else {}
         if content.get("format") != MODEL_FORMAT:
@@ -107,8 +114,8 @@ def _classifier(saved: _Description, archive: ZipFile, name: str) -> Trained:
     linear = Linear(bounds, places, values, len(columns), slopes, intercepts)
     _check(linear, saved, columns, vocabulary.width)
     features = Features(columns, vocabulary.width, statistics, saved.weighting, saved.binary)
-    kind, classes = Classify(model=saved.model).model, np.arange(len(saved.labels))
-    model = Model(kind, features, linear, classes, saved.several_labels)
+    kind = Classify(model=saved.model).model  # the settings refuse an unknown one
+    model = Model(kind, features, linear, np.arange(len(saved.labels)), saved.several_labels)
     return Trained(model, vocabulary, saved.labels)
 
 

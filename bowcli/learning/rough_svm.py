@@ -21,7 +21,7 @@ class Problem(NamedTuple):
     bounds: Int64s
     columns: Int32s
     values: Float32s
-    squares: Float32s  # each row's, and 1 for the intercept
+    squares: Float32s  # each row's sum of squares, plus 1 for the intercept
     signs: Float32s  # by row and lane: 1 for the lane's class, or else -1
     softness: Float32s  # by row and lane: 1 / (2 c)
 

@@ -11,15 +11,16 @@ from bowcli.arrays.segments import Array, largest
 
 SEED = 0
 LSA_DIMENSIONS = 2  # for each cluster that k-means looks for. More of them only add noise.
-MOST_TO_FIT = 5000  # documents, that place the clusters' centres
-NMF_STEP, NMF_STEPS = 5, 20  # iterations between two looks at the result, and the most looks
-SETTLED = 0.01  # change of the terms' weights over a step, below which NMF stops
+MOST_TO_FIT = 5000  # so many documents are enough to place the clusters' centres
+NMF_STEP = 5  # iterations between two looks at the result
+NMF_STEPS = 20  # at most
+SETTLED = 0.01  # NMF stops once a step changes the terms' weights by less than this share
 
 Progress = Callable[[int], None]
 
 
 class Topics(Struct):
-    """Largest first."""
+    """The largest topic comes first."""
 
     documents: Array  # documents by topics
     terms: Array  # topics by columns: how well each term names the topic
@@ -56,7 +57,7 @@ def _nmf(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array, Ar
 
 
 def _lsa(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array, Array]:
-    """A topic's share is that of the matrix's sum of squares."""
+    """A topic's share is the part of the matrix's sum of squares that it explains."""
     from sklearn.utils.extmath import randomized_svd
 
     progress(0)
@@ -71,7 +72,10 @@ def _kmeans(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array,
 
 
 def _clusters(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array]:
-    """Each document's one weight, its cosine to its cluster's centre, and each cluster's mean."""
+    """The weights of documents by clusters, and each cluster's mean row.
+
+    A document has a weight only for its own cluster: its cosine to that cluster's centre.
+    """
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import normalize
 

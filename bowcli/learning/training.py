@@ -23,7 +23,8 @@ from bowcli.weighting import default_weighting
 
 SEED = 0
 # Stopping at this tolerance halves an SVM's time, and moves its margins by a few thousandths.
-ROUGH, WORTH_ROUGHNESS = 0.03, 300_000
+ROUGH = 0.03
+WORTH_ROUGHNESS = 300_000  # values of the matrix
 SVM_SHARE = 0.25  # of NBSVM's weights, as Wang and Manning (2012) advise; the rest is naive Bayes
 
 Fit = tuple[Any, Array, Array]  # a sparse matrix of outputs by columns, slopes and intercepts
@@ -42,11 +43,10 @@ def train(method: Method, vocabulary: Vocabulary, counts: Rows, targets: Array) 
     """`targets` has each row's class or, for several labels, a yes or no for each class."""
     features = _features(method, vocabulary, counts)
     matrix = to_csr([features(counts)], len(features.columns), "float64")
-    if is_multiple := targets.ndim == 2:
-        classes, fits = (
-            np.arange(targets.shape[1]),
-            [_yes_or_no(method, matrix, y) for y in targets.T],
-        )
+    is_multiple = targets.ndim == 2
+    if is_multiple:
+        classes = np.arange(targets.shape[1])
+        fits = [_yes_or_no(method, matrix, answers) for answers in targets.T]
     else:
         classes, numbered = np.unique(targets, return_inverse=True)
         fits = _one_of_several(method, matrix, numbered, len(classes))
@@ -61,9 +61,11 @@ def _features(method: Method, vocabulary: Vocabulary, counts: Rows) -> Features:
     statistics = Statistics(vocabulary.width)
     statistics.add(counts)
     is_binary = method.is_binary or method.kind == "nbsvm"
-    frequency, count = statistics.frequency, statistics.frequency if is_binary else statistics.count
+    frequency = statistics.frequency
+    count = frequency if is_binary else statistics.count
     limits = limits_for(method.pruning, statistics.documents, vocabulary.analysis)
-    if not len(columns := np.flatnonzero(kept_terms(limits, frequency, count))):
+    columns = np.flatnonzero(kept_terms(limits, frequency, count))
+    if not len(columns):
         raise DataError(
             "The training documents have no term left.\nCheck --min-df, --max-df or --vocab."
         )
@@ -83,9 +85,8 @@ def _one_of_several(method: Method, matrix: Any, classes: Array, number: int) ->
     if method.kind == "nb":
         return [_naive_bayes(matrix, classes, method.balanced)]
     if method.kind == "nbsvm":
-        return [
-            _nbsvm(method, matrix, classes == n) for n in (range(number) if number > 2 else [1])
-        ]
+        outputs = range(number) if number > 2 else [1]  # two classes share one
+        return [_nbsvm(method, matrix, classes == output) for output in outputs]
     if shares_passes(method, matrix.nnz, number):
         return [_rough_svms(method, matrix, classes)]
     return [_by_scikit_learn(method, matrix, classes)]
@@ -101,7 +102,8 @@ def _may_be_rough(method: Method, values: int) -> bool:
 
 
 def _rough_svms(method: Method, matrix: Any, classes: Array) -> Fit:
-    sizes, (narrow, restore) = np.bincount(classes), _without_lone_columns(matrix)
+    sizes = np.bincount(classes)
+    narrow, restore = _without_lone_columns(matrix)
     by_class = len(classes) / len(sizes) / sizes if method.balanced else np.ones(len(sizes))
     weights, intercepts = one_against_the_rest(narrow, classes, method.c, by_class, ROUGH)
     return csr_matrix(weights) @ restore, np.zeros(len(sizes)), intercepts
@@ -163,13 +165,15 @@ def _without_lone_columns(matrix: Any) -> tuple[Any, Any]:
     Most n-grams occur in one document. A document's lone columns become one, which holds their
     norm. No product between two rows changes, and so neither does the solution.
     """
-    (rows, width), frequency = matrix.shape, np.bincount(matrix.indices, minlength=matrix.shape[1])
+    rows, width = matrix.shape
+    frequency = np.bincount(matrix.indices, minlength=width)
     is_lone = frequency[matrix.indices] == 1
     owners = np.repeat(np.arange(rows), np.diff(matrix.indptr))[is_lone]
     lone, values = matrix.indices[is_lone], matrix.data[is_lone]
     norms = np.sqrt(np.bincount(owners, values**2, rows))
     shared = np.flatnonzero(frequency > 1)
-    shared = shared[np.argsort(-frequency[shared], kind="stable")]  # the busy weights share a cache
+    # With the frequent columns side by side, their weights stay in the processor's cache.
+    shared = shared[np.argsort(-frequency[shared], kind="stable")]
     places, shares = np.zeros(width, np.int32), np.ones(width)
     places[shared], places[lone] = np.arange(len(shared)), len(shared) + owners
     shares[lone] = values / np.where(norms > 0, norms, 1)[owners]

@@ -19,7 +19,7 @@ from bowcli.operations.compiling import prepare_loops
 from bowcli.report import Report, listing, plural
 from bowcli.runtime.resources import Runtime
 
-WORTH_WORKERS = 50_000  # counts
+WORTH_WORKERS = 50_000  # values of the matrix
 
 
 class Examples(Struct):
@@ -53,7 +53,7 @@ class Examples(Struct):
 
     @property
     def sizes(self) -> Array:
-        """Of the classes."""
+        """How many documents each class has."""
         return self.targets.sum(axis=0) if self.targets.ndim == 2 else np.bincount(self.targets)
 
 
@@ -90,7 +90,8 @@ def make_folds(examples: Examples, number: int, name: str, report: Report) -> li
     from sklearn.model_selection import KFold, StratifiedKFold
 
     sizes, is_stratified = examples.sizes, examples.targets.ndim == 1
-    if (largest := int(sizes.max()) if is_stratified else len(examples.ids)) < number:
+    largest = int(sizes.max()) if is_stratified else len(examples.ids)
+    if largest < number:
         what = "the largest class" if is_stratified else "it"
         raise DataError(
             f"{name}: {what} has {plural(largest, 'document|s')}, fewer than the {number} folds.\n"
@@ -100,9 +101,8 @@ def make_folds(examples: Examples, number: int, name: str, report: Report) -> li
         report.notes.append(f"Classes too rare to be in all {number} folds: {listing(rare, 20)}")
     how = "stratified cross-validation" if is_stratified else "cross-validation"
     report.facts["judged by"] = f"{number}-fold {how}"
-    splitter = (StratifiedKFold if is_stratified else KFold)(
-        number, shuffle=True, random_state=SEED
-    )
+    new_splitter = StratifiedKFold if is_stratified else KFold
+    splitter = new_splitter(number, shuffle=True, random_state=SEED)
     with warnings.catch_warnings(action="ignore"):  # the note has said so
         return [held_out for _, held_out in splitter.split(examples.targets, examples.targets)]
 
@@ -136,33 +136,34 @@ def train_and_validate(
     runtime: Runtime,
 ) -> tuple[list[Evaluation], Model | None]:
     """Cross-validates each of the methods, and trains the `final` one on everything."""
-    wanted = [*methods, *([final] if final else [])]
+    judged = [replace(method, is_kept=False) for method in methods]
+    wanted = [*judged, final] if final else judged
     hashing = counts.vocabulary.hashing
     if hashing and hashing.signed and any(method.kind in ("nb", "nbsvm") for method in wanted):
         raise DataError("Naive Bayes cannot use signed counts.\nHash with --no-signed.")
     classes = len(examples.labels) if examples.targets.ndim == 1 else 2
-    judged = [replace(method, is_kept=False) for method in methods]
-    _load_solvers([*judged, *wanted[len(methods) :]], len(counts.rows.values), classes, runtime)
-    is_large = len(counts.rows.values) > WORTH_WORKERS
+    values = len(counts.rows.values)
+    _load_solvers(wanted, values, classes, runtime)
+    is_large = values > WORTH_WORKERS
     tasks = [_Task(final, None, is_large)] if final else []
     tasks += (_Task(method, held_out, is_large) for method in judged for held_out in folds)
-    affordable = runtime.budget.free // (100 * len(counts.rows.values) + (200 << 20))
+    affordable = runtime.budget.free // (100 * values + (200 << 20))
     workers = runtime.executor.workers(max(min(runtime.budget.jobs, affordable, len(tasks)), 1))
     runtime.progress("Training", 0, len(tasks))
     model, answers = None, []
-    for done, result in enumerate(
-        runtime.map(_Training(counts, examples.targets), iter(tasks), workers), 1
-    ):
+    results = runtime.map(_Training(counts, examples.targets), iter(tasks), workers)
+    for done, result in enumerate(results, 1):
         runtime.progress("Training", done, len(tasks))
         if isinstance(result, Model):
             model = result
         else:
             answers.append(result)
-    return [_gather(examples, folds, answers[n * len(folds) :]) for n in range(len(methods))], model
+    by_method = (answers[n * len(folds) : (n + 1) * len(folds)] for n in range(len(methods)))
+    return [_gather(examples, folds, own) for own in by_method], model
 
 
 def _load_solvers(methods: Sequence[Method], values: int, classes: int, runtime: Runtime) -> None:
-    """Once, and not in every worker."""
+    """Loads them before the workers start, so that each need not do it again."""
     if any(shares_passes(method, values, classes) for method in methods):
         prepare_loops(rough_svm.LOOPS, "the SVM", runtime, Report())
     if not all(m.kind == "nb" or shares_passes(m, values // 2, classes) for m in methods):
@@ -174,14 +175,12 @@ def _gather(
     examples: Examples, folds: Sequence[Array], answers: Sequence[tuple[Array, Array]]
 ) -> Evaluation:
     order = np.argsort(np.concatenate(folds))
-    predicted, scores = (
-        np.concatenate(own)[order] for own in zip(*answers[: len(folds)], strict=True)
-    )
+    predicted, scores = (np.concatenate(own)[order] for own in zip(*answers, strict=True))
     return Evaluation(examples, predicted, scores, folds)
 
 
 def evaluate(model: Model, known: Examples, rows: Sparse, name: str, report: Report) -> Evaluation:
-    """On other labelled documents, which are counted in the training columns."""
+    """Judges the model on other labelled documents, which are counted in the training columns."""
     examples = Examples.of(rows, name, known)
     predicted, scores = model.predict(rows.as_rows())
     report.facts["judged by"] = f"the documents of {name}"

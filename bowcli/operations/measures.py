@@ -12,9 +12,10 @@ def headline(evaluation: Evaluation) -> dict[str, float]:
     """The measures of all held-out documents together, and their deviations over the folds."""
     truth, predicted = evaluation.examples.targets, evaluation.predicted
     measures = _measures(truth, predicted)
-    by_fold = [_measures(truth[rows], predicted[rows]) for rows in evaluation.folds]
-    for name in ("accuracy", "macro_f1") if by_fold else ():
-        measures[f"{name}_std"] = float(np.std([fold[name] for fold in by_fold]))
+    if evaluation.folds:
+        by_fold = [_measures(truth[rows], predicted[rows]) for rows in evaluation.folds]
+        for name in ("accuracy", "macro_f1"):
+            measures[f"{name}_std"] = float(np.std([fold[name] for fold in by_fold]))
     return measures
 
 
@@ -32,7 +33,7 @@ def _measures(truth: Array, predicted: Array) -> dict[str, float]:
 
 
 def _widened(targets: Array) -> Array:
-    """scikit-learn takes a single column of answers for a list of classes."""
+    """Adds an empty column, since scikit-learn would mistake a single one for a list of classes."""
     return np.pad(targets, ((0, 0), (0, 1))) if targets.ndim == 2 else targets
 
 

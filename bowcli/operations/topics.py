@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from bowcli.arrays.segments import Array
 from bowcli.arrays.strings import Strings
@@ -33,7 +32,7 @@ class Analysed(Struct):
     rows: Sparse  # only for the documents' ids, labels and lengths
     weights: Any  # the CSR matrix that was factorised
     terms: Vocabulary
-    columns: Array  # of `terms`, that it has
+    columns: Array  # the columns of `terms` that `weights` has
 
     def top_terms(self, topic: int, number: int) -> list[str]:
         return self.terms.names(self.columns[self.topics.top_columns(topic, number)]).tolist()
@@ -63,7 +62,8 @@ def analyse(
     rows = Sparse.of(matrix.blocks)
     weights = normalize(to_csr([rows.as_rows()], vocabulary.width, "float32")[:, columns])
     most = min(int(np.count_nonzero(np.diff(weights.indptr))), len(columns))
-    if (number := options.topics or min(USUAL_TOPICS, most)) > most or not most:
+    number = options.topics or min(USUAL_TOPICS, most)
+    if number > most or not most:
         raise DataError(
             f"So few documents and terms allow {plural(most, 'topic|s')}.\nLower --topics."
         )
@@ -81,10 +81,8 @@ def analyse(
 def topic_table(analysed: Analysed) -> Table:
     shares = analysed.topics.shares
     terms = [analysed.top_terms(topic, TERMS) for topic in range(len(shares))]
-    flat, sizes = (
-        Strings.of([term for own in terms for term in own]),
-        np.array(list(map(len, terms))),
-    )
+    flat = Strings.of([term for own in terms for term in own])
+    sizes = np.array(list(map(len, terms)))
     block = np.arange(1, len(shares) + 1), shares.astype(np.float32), Lists(flat, sizes, ", ")
     return Table(("topic", "share", "terms"), [block])
 
@@ -94,12 +92,10 @@ def document_table(analysed: Analysed) -> Table:
     weights = analysed.topics.documents
     best = np.abs(weights).argmax(axis=1)
     strongest = weights[np.arange(len(best)), best]
-    topics = as_cells(
-        [t if w else None for t, w in zip((best + 1).tolist(), strongest, strict=True)]
-    )
-    return Table(
-        ("document", "topic", "weight"), [[Picked.all_of(analysed.rows.ids), topics, strongest]]
-    )
+    topics = as_cells((best + 1).tolist())
+    topics[strongest == 0] = None
+    block = Picked.all_of(analysed.rows.ids), topics, strongest
+    return Table(("document", "topic", "weight"), [block])
 
 
 def typical_rows(analysed: Analysed) -> Array:
@@ -111,17 +107,11 @@ def typical_rows(analysed: Analysed) -> Array:
 def topic_matrix(analysed: Analysed) -> Matrix:
     weights, rows = analysed.topics.documents, analysed.rows
     places, columns = np.nonzero(weights)
-    sizes, names = (
-        np.bincount(places, minlength=len(weights)),
-        Batch(ids=rows.ids, labels=rows.labels),
-    )
-    block = Rows(sizes, columns, weights[places, columns], rows.lengths, Documents.of(names))
-    blank = Vocabulary(analysis=analysed.terms.analysis)
-    return Matrix(
-        blocks=Lazy([block]),
-        vocabulary=replace(blank, terms=Strings.of(analysed.names)),
-        kind="topics",
-    )
+    sizes = np.bincount(places, minlength=len(weights))
+    documents = Documents.of(Batch(ids=rows.ids, labels=rows.labels))
+    block = Rows(sizes, columns, weights[places, columns], rows.lengths, documents)
+    vocabulary = Vocabulary(analysis=analysed.terms.analysis, terms=Strings.of(analysed.names))
+    return Matrix(blocks=Lazy([block]), vocabulary=vocabulary, kind="topics")
 
 
 def map_of(analysed: Analysed) -> tuple[Array, Array]:
@@ -135,7 +125,5 @@ def map_of(analysed: Analysed) -> tuple[Array, Array]:
     # The terms keep apart the documents that have the very same weights.
     hints = analysed.weights[rows] @ rng.normal(size=(len(analysed.columns), 16))
     points = np.hstack([weights[rows] / np.linalg.norm(weights[rows], axis=1)[:, None], hints / 12])
-    places = TSNE(
-        perplexity=min(30, (len(rows) - 1) / 3), max_iter=400, random_state=SEED
-    ).fit_transform(points)
-    return places, np.abs(weights[rows]).argmax(axis=1)
+    tsne = TSNE(perplexity=min(30, (len(rows) - 1) / 3), max_iter=400, random_state=SEED)
+    return tsne.fit_transform(points), np.abs(weights[rows]).argmax(axis=1)

@@ -48,7 +48,7 @@ class Trial(Struct):
 class Study(Struct):
     examples: Examples
     best: Trial
-    ranking: list[tuple[Trial, dict[str, float]]]  # best first, and ties in order
+    ranking: list[tuple[Trial, dict[str, float]]]  # best first, and ties as they were tried
     evaluation: Evaluation | None  # of the best trial, if there were folds
     classifier: Trained | None
 
