@@ -18,24 +18,30 @@ _EITHER = re.compile(rf"[/\\](?:({MARKER})|{CARD})\Z")
 def cards_among(files: Sequence[Origin]) -> set[str]:
     """The paths of markers, and of cards whose folder has record files and no other prose."""
     matches = (_EITHER.search(file.path, file.path.rfind(os.sep)) for file in files)
-    found = {match.string: bool(match[1]) for match in matches if match}
-    found |= {file.path: False for file in files if _is_loading_script(file.path)}
-    if not found:
-        return set()
+    found = [match for match in matches if match]
+    markers = {match.string for match in found if match[1]}
+    cards = {match.string for match in found if not match[1]}
+    cards |= {file.path for file in files if _is_loading_script(file.path)}
+    if not cards:
+        return markers
+    candidates = markers | cards
     with_records, with_prose = set[str](), set[str]()
     for file in files:
-        if file.path not in found and (extension := extension_of(file.name)):
+        if file.path not in candidates and (extension := extension_of(file.name)):
             if extension in RECORD_EXTENSIONS or extension == ".arrow":
                 _add_folders(file.path, with_records)
             elif extension in EXTENSIONS or extension in PROSE_EXTENSIONS:
                 _add_folders(file.path, with_prose)
     datasets = with_records - with_prose
-    return {p for p, is_marker in found.items() if is_marker or os.path.dirname(p) in datasets}
+    return markers | {path for path in cards if os.path.dirname(path) in datasets}
 
 
 def _is_loading_script(path: str) -> bool:
-    """Hugging Face names it after its folder."""
-    return path.endswith(".py") and path.split(os.sep)[-2:][0] == os.path.basename(path)[:-3]
+    """Hugging Face names a dataset's script after its folder."""
+    if not path.endswith(".py"):
+        return False
+    folder, name = os.path.split(path)
+    return name == f"{os.path.basename(folder)}.py"
 
 
 def _add_folders(path: str, folders: set[str]) -> None:

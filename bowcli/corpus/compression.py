@@ -18,7 +18,9 @@ def decompress(file: BufferedReader) -> IO[bytes]:
     """The file's content, which is the file itself unless its first bytes show compression."""
     head = file.peek(10)
     format = next((name for name, start in SIGNATURES.items() if re.match(start, head)), None)
-    # Each import would add up to a tenth to a small run.
+    if format is None:
+        return file
+    # The imports wait until here, since each can make a small run a tenth slower.
     if format == "bz2":
         from bz2 import BZ2Decompressor
 
@@ -27,15 +29,13 @@ def decompress(file: BufferedReader) -> IO[bytes]:
         from lzma import FORMAT_XZ, LZMADecompressor
 
         return BufferedReader(_JoinedStreams(file, lambda: LZMADecompressor(FORMAT_XZ)))
-    if format is None:
-        return file
     from xopen import xopen
 
     return xopen(file, "rb", threads=0, format=format)
 
 
 class _JoinedStreams(RawIOBase):
-    """`bz2.open` and `lzma.open` take padding or a damaged later stream for the end of the file."""
+    """Reads every stream. `bz2.open` and `lzma.open` stop quietly at padding or at later damage."""
 
     def __init__(self, file: BufferedReader, new_decompressor: Callable[[], Any]) -> None:
         self._file, self._new_decompressor = file, new_decompressor

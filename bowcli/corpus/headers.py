@@ -13,8 +13,8 @@ from bowcli.report import Event, Tally, listing, plural
 from bowcli.settings.shared import Input
 from bowcli.settings.values import NUMBER
 
-TITLE_ROWS = 100  # that may stand above a header
-SAMPLE_ROWS = 100  # below a row, that show whether it is a header
+TITLE_ROWS = 100  # so many rows may stand above a header
+SAMPLE_ROWS = 100  # so many rows below a row show whether it is a header
 MISSING_VALUES = ("NaN", "null")  # but not "nan" or "NA", which name a language and a country
 WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 Row = list[str]
@@ -30,13 +30,14 @@ class Header:
         keys = {settings.id_field, settings.label_field}
         self._keys = keys & set(self.columns) - {*settings.text_field}
         self._keeps_all = gatherer.reading.keeps_all_fields
-        # Blank rows since the last row. Those that end the file are not worth a word.
+        # Blank rows are reported once a filled one follows, so those that end the file are not.
         self._blanks: Tally | None = None
 
     @classmethod
     def given(cls, gatherer: Gatherer) -> "Header":
         settings = gatherer.reading.input
-        if not (header := cls(settings.column_names, gatherer)).text_columns:
+        header = cls(settings.column_names, gatherer)
+        if not header.text_columns:
             raise UsageError(
                 f"--columns names no column '{settings.text_field[0]}'.\n"
                 "Call one so, or name one with --text-field."
@@ -44,7 +45,7 @@ class Header:
         return header
 
     def accept(self, titles: Sequence[int]) -> None:
-        """`titles` are the lines above it."""
+        """Notes the header's names, and the lines of the titles above it."""
         gatherer = self._gatherer
         gatherer.batch.tally.add(Event.TITLE, len(titles), *map(gatherer.place, titles))
         note_fields(self.names, gatherer.batch)
@@ -103,9 +104,11 @@ def is_data(row: Row, named: Sequence[int], above: Sequence[Row], below: Sequenc
     below = [other for other in below if len(other) == len(row) and other != row]
     if any(_is_number(row[n]) and all(_is_number(other[n]) for other in below) for n in named):
         return True
-    table_above = list(
-        takewhile(lambda other: 1 < len(row) == len(other) and all(other), above[::-1])
-    )
+
+    def is_of_the_table(other: Row) -> bool:
+        return len(row) > 1 and len(other) == len(row) and all(other)
+
+    table_above = list(takewhile(is_of_the_table, reversed(above)))
     recurs = any(
         cell and cell == other[n] for other in [*table_above, *below] for n, cell in enumerate(row)
     )
@@ -117,7 +120,7 @@ def is_data(row: Row, named: Sequence[int], above: Sequence[Row], below: Sequenc
 
 def missing_header(rows: Sequence[Row], settings: Input) -> tuple[str, str]:
     """The cause and the cure, for a table in which no row names a text field."""
-    first = max(rows, key=lambda cells: min(len(cells), 2))
+    first = max(rows, key=lambda cells: min(len(cells), 2))  # the first with several cells, if any
     shown = [cell.encode("utf-8", "replace").decode() for cell in first]
     alike = [row for row in rows if len(row) == len(first)]
     longest = max(range(len(first)), key=lambda n: _distinct_words([row[n] for row in alike]))
@@ -135,14 +138,14 @@ def missing_header(rows: Sequence[Row], settings: Input) -> tuple[str, str]:
 
 
 def _distinct_words(cells: Row) -> tuple[int, int]:
-    """Prose has the most. Labels repeat, and ids have digits."""
+    """Their number and their letters. Prose has most, since labels repeat and ids have digits."""
     prose = (cell for cell in cells if not re.search(r"\d:\d\d", cell[:30]))  # not a time
     words = {word for cell in prose for word in cell.split() if not re.search(r"\d", word)}
     return len(words), sum(map(len, words))
 
 
 def _numbers_its_columns(row: Row) -> bool:
-    """As pandas heads a frame whose columns have no names."""
+    """pandas writes the header 0, 1, 2 and so on if a frame's columns have no names."""
     names = row[1:] if row[:1] == [""] else row
     return names == [str(number) for number in range(len(names))]
 

@@ -7,18 +7,18 @@ from bowcli.corpus.recognition import first_object
 from bowcli.report import Tally
 from bowcli.settings.shared import Input
 
-LINES = 20  # that are looked at
+LINES = 20  # only the first lines are looked at
 WRAPPED = range(55, 101)  # lengths of the lines of wrapped prose
 
 
 def other_reading(head: bytes, format: str) -> str | None:
-    """For a lone text that was read as one document, or as a document a line."""
+    """Suggests another way to read a lone text that was read whole, or as a document a line."""
     lines = head.decode(errors="replace").strip("\r\n").splitlines()[:LINES]
     if len(lines) < 2 or not all(map(str.strip, lines)):
         return None
     if all(first_object(line.encode()) for line in lines[:2]):
         return "It looks like JSON Lines; if so, give --input-format jsonl."
-    if table := _table_format(lines[: max(len(lines) - 1, 2)]):
+    if table := _table_format(lines[: max(len(lines) - 1, 2)]):  # the last line may be cut short
         return f"It looks like a table; if so, give --input-format {table}."
     if format == "file" and len(lines) > 2 and not _is_wrapped(lines):
         return "It was read as one document; for one a line, give --split line."

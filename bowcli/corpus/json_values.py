@@ -25,18 +25,19 @@ LONGEST_LITERAL = 12  # a literal this near the end of what has been read may be
 
 
 def json_values(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
-    """Records are numbered by place: an array is often all on one line."""
+    """Records are numbered in order, and not by line, since an array is often all on one line."""
     gatherer = Gatherer(opened.origin, reading, LineEnds())  # each record becomes one plain line
     for number, (value, line, raw) in enumerate(_elements(_Cursor(opened, gatherer), gatherer), 1):
         if (text := gatherer.checked(raw, line)) is None:
             continue
-        place = gatherer.place(line)
-        record = as_record(
-            value if text == raw else json.loads(text), text, place, reading, gatherer.batch
-        )
-        if record is not None and number == 1:
+        if text != raw:  # bad bytes were replaced or left out
+            value = json.loads(text)
+        record = as_record(value, text, gatherer.place(line), reading, gatherer.batch)
+        if record is None:
+            continue
+        if number == 1:
             note_fields(record, gatherer.batch)
-        if record is not None and gatherer.add(record, number, text.replace("\n", "")):
+        if gatherer.add(record, number, text.replace("\n", "")):
             yield from gatherer.flush()
     yield from gatherer.flush()
 
@@ -118,7 +119,7 @@ class _Cursor:
         self._chunks: Iterator[str] = codecs.iterdecode(opened.text(), "utf-8", "surrogateescape")
         self._name, self._gatherer = opened.origin.name, gatherer
         self._decode = json.JSONDecoder().raw_decode
-        self._text, self._place, self._line = "", 0, 1
+        self._text, self._place, self.line = "", 0, 1
 
     def peek(self) -> str:
         """The next character that is not space; empty at the end."""
@@ -134,10 +135,6 @@ class _Cursor:
             return False
         self._place += 1
         return True
-
-    @property
-    def line(self) -> int:
-        return self._line
 
     def members(self) -> Iterator[str]:
         """An object's keys. The caller reads each one's value."""
@@ -195,24 +192,24 @@ class _Cursor:
                 is_cut = isinstance(value, int | float) and self._is_near_the_end(end)
                 if not (is_cut and self._fill()):
                     break
-        line, text = self._line, self._text[self._place : end]
+        line, text = self.line, self._text[self._place : end]
         self._advance(end)
         return value, line, text
 
     def malformed(self, cause: str) -> DataError:
-        return DataError(f"{self._name}:{self._line}: malformed JSON: {cause}.\nMend the file.")
+        return DataError(f"{self._name}:{self.line}: malformed JSON: {cause}.\nMend the file.")
 
     def _is_near_the_end(self, place: int) -> bool:
         return len(self._text) - place < LONGEST_LITERAL
 
     def _advance(self, place: int) -> None:
-        self._line += self._text.count("\n", self._place, place)
+        self.line += self._text.count("\n", self._place, place)
         self._place = place
 
     def _fill(self) -> bool:
         """At least doubles the text at hand, so that a long value is parsed only a few times."""
         rest = len(self._text) - self._place
-        self._gatherer.check_unfinished(rest, self._line)
+        self._gatherer.check_unfinished(rest, self.line)
         more, size = [], 0
         while size <= rest and (chunk := next(self._chunks, "")):
             more.append(chunk)

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, equal_runs, offsets
+from bowcli.arrays.segments import Array, equal_runs, offsets, steps
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.model import Batch, Label, label_text
 
@@ -27,12 +27,14 @@ class Keeping(Struct, frozen=True):
     def of(cls, names: Iterable[str], *, text: bool = False) -> "Keeping | None":
         """The field `text` is the document's text, whatever field that came from."""
         wanted = list(names)
-        keeping = cls(tuple(name for name in wanted if name != "text"), text or "text" in wanted)
-        return keeping if wanted or text else None
+        if not wanted and not text:
+            return None
+        return cls(tuple(name for name in wanted if name != "text"), text or "text" in wanted)
 
     def pack(self, batch: Batch, shelf: Shelf) -> "Packed":
         batch.pad_fields()
-        texts, fields = batch.texts if self.text else [""] * len(batch.texts), batch.fields
+        texts = batch.texts if self.text else [""] * len(batch.texts)
+        fields = batch.fields
         if self.all_fields and not all(fields):
             fields = [own or {"text": text} for own, text in zip(fields, batch.texts, strict=True)]
         elif self.names:
@@ -65,7 +67,7 @@ class Packed(Struct):
 
 
 class KeptDocuments:
-    """Finds them by their row. Safe across threads."""
+    """Holds what is kept of each document, and finds it by row. It is safe across threads."""
 
     def __init__(self, folder: str | None) -> None:
         from tempfile import SpooledTemporaryFile
@@ -101,13 +103,13 @@ class KeptDocuments:
             starts, stops = self._bounds[distinct], self._bounds[distinct + 1]
             # Neighbouring rows are read together, since each read costs a call to the system.
             for near in starmap(slice, pairwise(equal_runs(starts // READ_BYTES).tolist())):
-                self._file.seek(first := int(starts[near.start]))
+                first = int(starts[near.start])
+                self._file.seek(first)
                 data = self._file.read(int(stops[near.stop - 1]) - first)
                 spans = map(slice, (starts[near] - first).tolist(), (stops[near] - first).tolist())
                 found += map(self._decode, map(data.__getitem__, spans))
         return [found[place] for place in places.tolist()]
 
     def texts(self) -> Iterator[str]:
-        for start in range(0, self._rows, 1000):
-            rows = np.arange(start, min(start + 1000, self._rows))
-            yield from (kept.text for kept in self.take(rows))
+        for some in steps(self._rows, 1000):
+            yield from (kept.text for kept in self.take(np.arange(some.start, some.stop)))

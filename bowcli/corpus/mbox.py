@@ -10,7 +10,7 @@ from bowcli.corpus.plain import add_document, add_parts
 from bowcli.corpus.reading import Piece, Reading
 from bowcli.model import Batch
 
-# A header follows, since not every program escapes a "From" in the body.
+# A header must follow, since not every program escapes a "From" in the body.
 START = rb"From [^\n]*\n[!-9;-~]+:"
 
 

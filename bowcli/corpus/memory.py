@@ -50,9 +50,9 @@ class Texts:
 
     def few(self, most: int) -> list[str] | None:
         """All the texts, if they are at hand and have fewer than `most` bytes."""
-        return (
-            without_surrogates(self.first) if self.size is not None and self.size < most else None
-        )
+        if self.size is None or self.size >= most:
+            return None
+        return without_surrogates(self.first)
 
     def pieces(self, crew: Crew | None = None) -> Iterator[Piece]:
         # Threads share a list that is here already, so it need not be cut small to save memory.
@@ -61,7 +61,7 @@ class Texts:
             texts = items if items is self.first else _checked(items, done)
             sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + BYTES_A_DOCUMENT
             self._check_sizes(sizes, done)
-            for some in portions(sizes, self.reading.batch_bytes // 8):  # small, for equal tasks
+            for some in portions(sizes, self.reading.batch_bytes // 8):  # small ones share evenly
                 size = int(sizes[some].sum())
                 yield _Some(texts[some], size, 0 if is_shared else size)
             done += len(texts)
@@ -118,7 +118,7 @@ def _checked(items: list[Any], first: int) -> list[str]:
 
 def _as_text(item: Any, number: int) -> str:
     if isinstance(item, str):
-        return str.__str__(item)
+        return str.__str__(item)  # a plain string, whatever a subclass would print
     is_nan = isinstance(item, float | np.floating) and np.isnan(item)
     if item is None or is_nan or type(item).__name__ == "NAType":  # the last is pandas's
         return ""
@@ -129,7 +129,7 @@ def _as_text(item: Any, number: int) -> str:
 
 
 def without_surrogates(texts: list[str]) -> list[str]:
-    """Each lone one becomes U+FFFD, as it does in JSON."""
+    """Each lone surrogate becomes U+FFFD, as it does in JSON."""
     try:
         for text in filterfalse(str.isascii, texts):
             text.encode("utf-32")  # the quickest check

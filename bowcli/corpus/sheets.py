@@ -25,17 +25,21 @@ def spreadsheet(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
         bad.report(reading, gatherer.batch, opened.origin.name)
         rows = iter(())
     header, rows = _find_header(rows, gatherer)
-    for number, cells in rows if header else ():
-        assert header is not None
+    if header:
+        yield from _pieces(header, rows, gatherer)
+    yield from gatherer.flush()
+
+
+def _pieces(header: Header, rows: Iterator[Numbered], gatherer: Gatherer) -> Iterator[Piece]:
+    for number, cells in rows:
         if not any(map(str.strip, cells)):
             header.note_blank(number)
         elif record := header.record(cells, number):
             written = "".join(cells)  # only its size is used
-            if reading.keeps_records:
+            if gatherer.reading.keeps_records:
                 written = json.dumps(header.by_name(cells), ensure_ascii=False)
             if gatherer.add(record, number, written):
                 yield from gatherer.flush()
-    yield from gatherer.flush()
 
 
 def _open_sheet(data: bytes, gatherer: Gatherer) -> Any:
@@ -83,19 +87,22 @@ def _as_text(cell: Any) -> str:
 def _find_header(
     rows: Iterator[Numbered], gatherer: Gatherer
 ) -> tuple[Header | None, Iterator[Numbered]]:
-    """And the rows below it."""
+    """The header, if there is one, and the rows below it."""
     first = list(islice(rows, TITLE_ROWS + SAMPLE_ROWS))
     cells = [row for _, row in first]
     if first and gatherer.reading.input.columns:
-        (header := Header.given(gatherer)).accept([])
+        header = Header.given(gatherer)
+        header.accept([])
         return header, chain(first[1:] if header.is_repeated_by(cells[0]) else first, rows)
     for place, names in enumerate(cells[:TITLE_ROWS]):
-        named = (header := Header(names, gatherer)).text_columns
+        header = Header(names, gatherer)
+        named = header.text_columns
         if named and not is_data(names, named, cells[:place], cells[place + 1 :]):
             header.accept([number for number, row in first[:place] if any(row)])
             return header, chain(first[place + 1 :], rows)
-    if filled := [row for row in cells if sum(map(bool, row)) >= min(len(row), 2)] or cells:
-        cause, cure = missing_header(filled, gatherer.reading.input)
+    if cells:
+        filled = [row for row in cells if len(row) - row.count("") >= min(len(row), 2)]
+        cause, cure = missing_header(filled or cells, gatherer.reading.input)
         if others := gatherer.batch.tally.examples.get(Event.OTHER_SHEETS):
             cure = f"For another sheet of {others[0]}, give --sheet.\n{cure}"
         gatherer.reject_file(cause, cure)

@@ -21,7 +21,7 @@ class LineEnds(Struct):
         self.ends += map(ENDS.__getitem__, re.findall(b"|".join(ENDS), chunk))
 
     def around(self, line: int, lines: int) -> "LineEnds":
-        """Those of some lines and of the one before, which a last line without an end borrows."""
+        """The ends of some lines, and of the line before, for a last line that has none."""
         start = max(line - 1 - self.first, 0)
         return LineEnds(self.first + start, self.ends[start : line + lines - self.first])
 

@@ -12,10 +12,12 @@ from bowcli.model import Batch
 from bowcli.settings.values import encoding
 
 MODULES = {"pdf": "pdf", "docx": "word", "html": "page", "eml": "mail", "subtitles": "subtitles"}
+# Browsers read these character sets as the larger ones that contain them.
+SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 
 
 class BadDocument(Exception):
-    """Without a cause, it has been reported already."""
+    """A document that cannot be read. If it has no cause, it has been reported already."""
 
     def __init__(self, cause: str = "", cure: str = "") -> None:
         self.cause, self.cure = cause, cure
@@ -66,13 +68,16 @@ class Extraction(Struct):
     def extract(self, format: str, data: bytes) -> str:
         module = import_module(f"{__package__}.{MODULES[format]}")
         extract: Callable[[bytes, Extraction], str] = module.extract
-        if len(data) > self.reading.limit or len(text := extract(data, self)) > self.reading.limit:
+        if len(data) > self.reading.limit:
+            raise TooLarge
+        text = extract(data, self)
+        if len(text) > self.reading.limit:
             raise TooLarge
         return text
 
 
 def _codec(label: str) -> str | None:
-    """As browsers read a label, so that Latin-1 means cp1252. ASCII and nonsense say nothing."""
+    """Reads a label as browsers do, so Latin-1 means cp1252. ASCII and unknown ones give None."""
     import webencodings
 
     if "ascii" in label.lower():
@@ -80,9 +85,7 @@ def _codec(label: str) -> str | None:
     if (known := webencodings.lookup(label)) and known.name != "replacement":
         label = known.codec_info.name
     try:
-        return {"gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}.get(label) or encoding(
-            label
-        )
+        return SUPERSETS.get(label) or encoding(label)
     except ValueError:
         return None
 

@@ -42,7 +42,7 @@ def _message_texts(message: Message, context: Extraction) -> Iterator[str]:
 
 
 def _decode(context: Extraction, words: re.Match[str]) -> str:
-    """With the same reading of character sets as the body gets."""
+    """Decodes a header's encoded words, and reads their character sets as it does the body's."""
     try:
         pieces = decode_header(words[0])
     except HeaderParseError:
@@ -58,7 +58,8 @@ def _body_texts(part: Message, context: Extraction) -> Iterator[str]:
         return
     if isinstance(content, list):
         yield from _texts_of_parts(kind, [p for p in content if isinstance(p, Message)], context)
-    elif kind in ("text/plain", "text/html") or kind.startswith("multipart/"):  # lost its boundary
+    elif kind in ("text/plain", "text/html") or kind.startswith("multipart/"):
+        # A multipart message that is not a list of parts has lost its boundary.
         data = part.get_payload(decode=True)
         text = context.decode(data if isinstance(data, bytes) else b"", part.get_content_charset())
         if kind == "text/html":
@@ -69,8 +70,9 @@ def _body_texts(part: Message, context: Extraction) -> Iterator[str]:
 
 
 def _texts_of_parts(kind: str, parts: list[Message], context: Extraction) -> Iterator[str]:
+    texts_of = _message_texts if kind == "message/rfc822" else _body_texts
     for part in parts:
-        texts = list((_message_texts if kind == "message/rfc822" else _body_texts)(part, context))
+        texts = list(texts_of(part, context))
         yield from texts
         if kind == "multipart/alternative" and any(texts):  # the others say the same
             return

@@ -15,8 +15,8 @@ HEAD = 1 << 16  # the standard says 1024 bytes, and browsers look further
 def extract(data: bytes, context: Extraction) -> str:
     labels = (match[1].decode() for match in re.finditer(DECLARATION, data[:HEAD]) if match[1])
     declared = next(labels, None)
-    if declared and declared.lower().startswith("utf-16"):  # which could not have been read so
-        declared = "utf-8"
+    if declared and declared.lower().startswith("utf-16"):
+        declared = "utf-8"  # in real UTF-16, the pattern would not have found the declaration
     return text_of(context.decode(data, declared), context)
 
 

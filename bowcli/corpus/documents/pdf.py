@@ -26,7 +26,8 @@ def extract(data: bytes, context: Extraction) -> str:
                 for page in document:
                     with closing(page), closing(page.get_textpage()) as letters:
                         pages.append(_page_text(letters, context.is_split))
-                    if (size := size + len(pages[-1])) > context.reading.limit:
+                    size += len(pages[-1])
+                    if size > context.reading.limit:
                         raise TooLarge
         except pypdfium2.PdfiumError as error:
             if re.search("password|security", str(error), re.IGNORECASE):
@@ -36,7 +37,7 @@ def extract(data: bytes, context: Extraction) -> str:
 
 
 def _hyphen_if_meant(match: re.Match[str]) -> str:
-    """It belongs to the word in "COVID-19", "Anglo-Saxon" and "state-of-the-art"."""
+    """The hyphen is part of the word in "COVID-19", "Anglo-Saxon" and "state-of-the-art"."""
     word = match.string[max(match.start() - 30, 0) : match.start()].rpartition(" ")[2]
     is_capital = match[1].isupper() and not word.isupper()
     return "-" if is_capital or match[1].isdigit() or word[-1:].isdigit() or "-" in word else ""
@@ -44,16 +45,16 @@ def _hyphen_if_meant(match: re.Match[str]) -> str:
 
 def _page_text(letters: Any, finds_paragraphs: bool) -> str:
     text: str = letters.get_text_range(errors="replace")
-    if not finds_paragraphs:
-        return text.replace("\r\n", "\n")
-    lines = list(re.finditer(r"\S[^\r\n]*", text))
+    lines = list(re.finditer(r"\S[^\r\n]*", text)) if finds_paragraphs else []
     if len(lines) < 2:
         return text.replace("\r\n", "\n")
     last = letters.count_chars() - 1
     starts = [letters.get_charbox(min(line.start(), last), loose=True) for line in lines]
     ends = [letters.get_charbox(min(line.end() - 1, last), loose=True) for line in lines]
-    breaks = map(_break_between, starts, ends, starts[1:], [_spacing(starts, ends)] * len(lines))
-    return lines[0][0] + "".join(gap + line[0] for gap, line in zip(breaks, lines[1:], strict=True))
+    spacing, pieces = _spacing(starts, ends), [lines[0][0]]
+    for n in range(1, len(lines)):
+        pieces += _break_between(starts[n - 1], ends[n - 1], starts[n], spacing), lines[n][0]
+    return "".join(pieces)
 
 
 def _spacing(starts: list[Any], ends: list[Any]) -> float:

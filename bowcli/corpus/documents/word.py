@@ -46,7 +46,7 @@ def _texts(part: IO[bytes]) -> Iterator[str]:
         elif hidden:
             continue
         elif event == "end":
-            yield element.text or "" if name == "t" else SIGNS.get(name, "")
+            yield (element.text or "") if name == "t" else SIGNS.get(name, "")
             element.clear()
         elif name == "txbxContent":  # a text box stands within a paragraph
             yield SIGNS["p"]
