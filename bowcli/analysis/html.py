@@ -2,7 +2,6 @@
 
 import re
 from html import unescape
-from itertools import accumulate
 
 from bowcli.errors import DataError
 
@@ -33,11 +32,11 @@ def html_text(markup: str, *, paragraphs: bool = False) -> str:
     tree = LexborHTMLParser(_guarded(markup))
     tree.strip_tags(HIDDEN, recursive=True)
     if paragraphs:
-        for selector, mark in ((BLOCKS, _PARAGRAPH), ("br", _LINE)):
-            for element in tree.css(selector):
-                element.insert_before(mark)
-                if mark == _PARAGRAPH:
-                    element.insert_after(mark)
+        for element in tree.css(BLOCKS):
+            element.insert_before(_PARAGRAPH)
+            element.insert_after(_PARAGRAPH)
+        for element in tree.css("br"):
+            element.insert_before(_LINE)
     if inline := tree.css(", ".join(INLINE)):
         for element in inline:
             element.unwrap(delete_empty=True)
@@ -61,8 +60,11 @@ def _guarded(markup: str) -> str:
 def _check_depth(markup: str) -> None:
     if len(markup) > 3 * DEEPEST and markup.count("<") > DEEPEST:
         tags = re.findall(rf"(?i)<(/?)(?!(?:{NEVER_NESTED})\b)[a-z][^<>]*+(?<!/)>", markup)
-        depths = accumulate(tags, lambda depth, end: max(depth + (-1 if end else 1), 0), initial=0)
-        if max(depths) > DEEPEST:
+        depth = deepest = 0
+        for slash in tags:
+            depth = max(depth - 1, 0) if slash else depth + 1
+            deepest = max(deepest, depth)
+        if deepest > DEEPEST:
             raise TooDeep(f"In one document, {TooDeep.cause}.\nMend it, or leave out --strip-html.")
 
 

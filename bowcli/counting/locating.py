@@ -32,7 +32,7 @@ class Locator:
         self._as_written = replace(
             self._by_word, stem=None, stop_words=(), min_length=1, numbers=True
         )
-        self._words: dict[str, list[Found]] = {}  # within each run
+        self._words: dict[str, list[Found]] = {}  # each run's words, and where they stand in it
 
     def prepare(self, texts: Sequence[str]) -> list[str]:
         """The texts as `find` takes them: without markup, and with single spaces."""
@@ -46,14 +46,15 @@ class Locator:
     def find(self, text: str, terms: Collection[str]) -> list[Found]:
         """Every occurrence of the terms in a prepared text, in order."""
         if self._analysis.analyzer != "word":
-            matches = ((t, m) for t in terms if t.strip() for m in _search(t.strip(), text))
-            return sorted(Found(*match.span(), term) for term, match in matches)
+            return sorted(found for term in terms for found in _search(term, text))
         wanted = {self._words_of(term): term for term in terms}
         recent: deque[Found] = deque(maxlen=max(map(len, wanted), default=1))
         last_words, found = {words[-1] for words in wanted}, []
         for start, word in self._each_word(text, last_words if recent.maxlen == 1 else None):
             recent.append(Found(start + word.start, start + word.stop, word.term))
-            for first in range(len(recent)) if word.term in last_words else ():
+            if word.term not in last_words:
+                continue
+            for first in range(len(recent)):
                 if term := wanted.get(tuple(own.term for own in recent)[first:]):
                     found.append(Found(recent[first].start, recent[-1].stop, term))
         return sorted(found)
@@ -76,16 +77,20 @@ class Locator:
     def _learn(self, runs: list[str]) -> None:
         written = terms_in_order(runs, self._as_written)
         distinct = list({word for words in written for word in words})
-        finished = dict(zip(distinct, ([word] for word in distinct), strict=True))
-        if self._by_word != self._as_written:
+        if self._by_word == self._as_written:
+            finished = {word: [word] for word in distinct}
+        else:
             finished = dict(zip(distinct, terms_in_order(distinct, self._by_word), strict=True))
         for run, words in zip(runs, written, strict=True):
             spans = zip(_spans(run, words), words, strict=True)
             self._words[run] = [Found(*span, t) for span, word in spans for t in finished[word][:1]]
 
 
-def _search(piece: str, text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(re.escape(piece), text, re.IGNORECASE)
+def _search(term: str, text: str) -> Iterator[Found]:
+    """Finds an n-gram of characters, without the spaces at its ends."""
+    if characters := term.strip():
+        for match in re.finditer(re.escape(characters), text, re.IGNORECASE):
+            yield Found(*match.span(), term)
 
 
 def _spans(run: str, words: list[str]) -> Iterator[tuple[int, int]]:

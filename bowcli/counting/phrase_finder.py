@@ -23,10 +23,8 @@ class PhraseFinder:
         finished = finish(words)
         self._stand_ins = None if finished is words else locate(finished, finished)
         sizes = np.array([phrase.count(" ") + 1 for phrase in phrases])
-        firsts, ids = (
-            offsets(sizes)[:-1],
-            locate(Strings.of(" ".join(phrases).split(" ")), finished),
-        )
+        firsts = offsets(sizes)[:-1]
+        ids = locate(Strings.of(" ".join(phrases).split(" ")), finished)
         possible = np.flatnonzero(np.minimum.reduceat(ids, firsts) != MISSING)
         self._is_opener = np.zeros(len(words), bool)
         self._is_opener[ids[firsts[possible]]] = True

@@ -13,7 +13,7 @@ def common_ranges(lists: Sequence[Sequence[StoredTerms]], size: int) -> Iterator
     A list comes in consecutive pieces. There is always a range, even if it has no term.
     """
     sizes = [sum(len(piece.text) for piece in pieces) for pieces in lists]
-    # Reading in proportion to its size, each list gets about equally far in the alphabet.
+    # Each list is read in proportion to its size, so that all get about as far in the alphabet.
     shares = [size * own // max(sum(sizes), 1) + 1 for own in sizes]
     cursors = list(map(_Cursor, lists, shares))
     while True:

@@ -78,12 +78,15 @@ def resolve_analysis(
 
 def differences(one: Analysis, other: Analysis) -> list[str]:
     names = [n for n in Analysis.__struct_fields__ if getattr(one, n) != getattr(other, n)]
-    return [name for name in names if name != "word_rules" or "compat" not in names]
+    if "compat" in names and "word_rules" in names:
+        names.remove("word_rules")
+    return names
 
 
 def first_difference(one: Analysis, other: Analysis) -> str | None:
-    """Other rules come first, since they make other lists too."""
-    return min(differences(one, other), key=lambda name: name != "word_rules", default=None)
+    """The word rules come first, since a difference in them makes the lists differ too."""
+    names = differences(one, other)
+    return "word_rules" if "word_rules" in names else next(iter(names), None)
 
 
 def describe_option(analysis: Analysis, name: str) -> str:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bowcli.analysis.folding import pattern
 from bowcli.analysis.refinements import LETTER
+from bowcli.arrays.segments import owners
 from bowcli.arrays.strings import Strings
 from bowcli.corpus.inputs import Inputs
 from bowcli.counting.locating import Locator
@@ -34,30 +35,32 @@ def concordance(
     runtime: Runtime,
     report: Report,
 ) -> Table:
-    """The corpus keeps its text. Counting finds the few documents that need a closer look."""
+    """The corpus must keep its text. Counting finds the few documents that need a closer look."""
     plain = replace(analysis, ngrams=(1, 1), phrases=(), break_at_punctuation=False)
     units = terms_in_order(texts, plain)
     if not all(units):
         empty = texts[units.index([])]
         raise UsageError(f"--term: no word of '{empty}' is kept.\nCheck it with bowcli tokens.")
-    terms = {("" if plain.analyzer != "word" else " ").join(own) for own in units}
+    separator = " " if plain.analyzer == "word" else ""
+    terms = {separator.join(own) for own in units}
     needed = sorted({unit for own in units for unit in own})
     wanted = [[needed.index(unit) for unit in own] for own in units]
     columns = Columns(Vocabulary(analysis=plain, terms=Strings.of(needed)), "vocabulary", "--term")
-    matrix, locator = count(corpus, Recipe(plain, columns=columns), runtime, report), Locator(plain)
+    matrix = count(corpus, Recipe(plain, columns=columns), runtime, report)
+    locator = Locator(plain)
 
     def blocks() -> Iterator[Sequence[Cells]]:
         first = total = 0
         for rows in matrix.blocks:
             has = np.zeros((len(rows.sizes), len(needed)), bool)
-            has[np.arange(len(has)).repeat(rows.sizes), rows.columns] = True
+            has[owners(rows.sizes), rows.columns] = True
             (holders,) = np.any([has[:, own].all(axis=1) for own in wanted], axis=0).nonzero()
             assert corpus.kept is not None
             prepared = locator.prepare([kept.text for kept in corpus.kept.take(first + holders)])
             found = [
-                (r, t, f)
-                for r, t in zip(holders, prepared, strict=True)
-                for f in locator.find(t, terms)
+                (row, text, own)
+                for row, text in zip(holders, prepared, strict=True)
+                for own in locator.find(text, terms)
             ]
             yield (
                 Picked(rows.documents.ids(), np.array([row for row, _, _ in found], np.int64)),

@@ -31,22 +31,18 @@ def keyness_table(counts: Matrix, name: str, most: int | None) -> Table:
     def blocks() -> Iterator[Sequence[Cells]]:
         for label, chosen in members.items():
             own = rows.take(chosen)
-            words = float(own.lengths.sum()), float(all_words - own.lengths.sum())
+            own_words = float(own.lengths.sum())
+            other_words = float(all_words) - own_words
             columns, places = np.unique(own.columns, return_inverse=True)
             sums = np.bincount(places, own.values, len(columns)).astype(np.int64)
             others = totals[columns] - sums
-            (key,) = np.nonzero(sums * words[1] > others * words[0])
-            g2 = log_likelihood(sums[key], others[key], *words)
+            (key,) = np.nonzero(sums * other_words > others * own_words)
+            g2 = log_likelihood(sums[key], others[key], own_words, other_words)
             order = largest(g2, most or len(g2))
             here, elsewhere = sums[key[order]], others[key[order]]
-            scores = g2[order], log_ratio(here, elsewhere, *words)
-            yield (
-                [label] * len(order),
-                counts.vocabulary.names(columns[key[order]]),
-                *scores,
-                here,
-                elsewhere,
-            )
+            terms = counts.vocabulary.names(columns[key[order]])
+            ratios = log_ratio(here, elsewhere, own_words, other_words)
+            yield [label] * len(order), terms, g2[order], ratios, here, elsewhere
 
     return Table(("label", "term", "g2", "log_ratio", "count", "other_count"), blocks())
 
@@ -102,6 +98,6 @@ def _words(lengths: Array, analysis: Analysis) -> Array:
 
 
 def _natural(label: str) -> list[str | int]:
-    """So that 9 comes before 10."""
+    """A sort key by which 9 comes before 10."""
     parts = re.split(r"([0-9]{1,18})", label)
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]

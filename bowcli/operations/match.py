@@ -49,9 +49,8 @@ def match(
     counts = prune_parts(parts, Vocabulary(analysis=recipe.analysis), recipe, runtime, report.tally)
     weights = weigh(counts, default_weighting(counts.vocabulary), runtime, Report()).blocks
     blocks = list(weights.map(lambda rows: replace(rows, documents=NAMELESS)))
-    first_right = (
-        int(np.searchsorted(np.cumsum([len(rows.sizes) for rows in blocks]), len(kept[0]))) + 1
-    )
+    ends = np.cumsum([len(rows.sizes) for rows in blocks])
+    first_right = int(np.searchsorted(ends, len(kept[0]))) + 1
     sides = Lazy[Rows](blocks[first_right:]), Lazy[Rows](blocks[:first_right])
     compared = compare_vectors(*sides, counts.vocabulary.width, Measure("cosine", "tfidf"))
     found = find_neighbours(compared, search_for(search, compared.measure), runtime, report)
@@ -60,7 +59,7 @@ def match(
 
 def joined_table(matches: Matches) -> Table:
     """A row without a match stays, with blank cells."""
-    header = ["score"]
+    header = ["score"]  # it keeps its name, and stays last
     for names, ending in ((matches.left.names, "_left"), (matches.right.names, "_right")):
         for name in names:
             while name in header:

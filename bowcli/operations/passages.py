@@ -30,13 +30,16 @@ def best_passages(
 
 def _passage(text: str, found: list[Found], weights: Mapping[str, float], length: int) -> Passage:
     first, last = _heaviest_span(found, weights, length)
-    start = max(min(first - (length - last + first) // 2, len(text) - length), 0)
+    margin = (length - (last - first)) // 2
+    start = max(min(first - margin, len(text) - length), 0)
     stop = start + length
-    if start > 0:  # cut at spaces, where there are any
-        start = text.find(" ", start - 1, first) + 1 or start
+    # Both ends are cut at a space, if there is one.
+    if start > 0 and (space := text.find(" ", start - 1, first)) >= 0:
+        start = space + 1
     if stop < len(text) and (space := text.rfind(" ", last, stop + 1)) > 0:
         stop = space
-    opening, closing = "… " if start else "", " …" if stop < len(text) else ""
+    opening = "… " if start else ""
+    closing = " …" if stop < len(text) else ""
     shift = len(opening) - start
     marks = [(f.start + shift, f.stop + shift) for f in found if start <= f.start < f.stop <= stop]
     return Passage(opening + text[start:stop] + closing, marks)

@@ -75,11 +75,11 @@ def _check_stricter(
     """Refuses limits that would keep terms which the earlier ones removed."""
     earlier = vocabulary.limits or limits
     was_cut = earlier.max_features == vocabulary.width
+    needs_cut_terms = not is_within or (limits.max_features or 0) > vocabulary.width
     is_looser = {
         "min_df": limits.min_df < earlier.min_df,
         "max_df": limits.max_df > earlier.max_df,
-        "max_features": was_cut
-        and (not is_within or (limits.max_features or 0) > vocabulary.width),
+        "max_features": was_cut and needs_cut_terms,
     }
     if option := next((option for option in given if is_looser[option]), None):
         raise UsageError(

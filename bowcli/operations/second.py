@@ -49,7 +49,10 @@ def second_parts(
 
 
 def in_corpus_columns(matrix: Matrix, corpus: Vocabulary, ever_had: Strings | None) -> Matrix:
-    """Terms that are not among `ever_had` get further columns, of no document; without it, none."""
+    """Moves the rows to the corpus's columns, and drops the terms that have none.
+
+    With `ever_had`, terms that are not among those either get further columns, of no document.
+    """
     terms = matrix.vocabulary.terms
     if corpus.hashing:
         placement = FixedColumns(terms, corpus.hashing).place(terms)

@@ -18,9 +18,9 @@ from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Run
 from bowcli.weighting import Weigher, binary
 
-# In bytes of text. Below these, a lexicon is quicker than a full count, and then a dictionary than
-# a hash table of arrays.
-MOST_WITH_WORDS, MOST_WITH_NGRAMS, TINY = 4 << 20, 1 << 17, 1 << 14
+# For fewer bytes of text than these, a lexicon is quicker than a full count.
+MOST_WITH_WORDS, MOST_WITH_NGRAMS = 4 << 20, 1 << 17
+TINY = 1 << 14  # for fewer bytes still, a dictionary is quicker than a hash table of arrays
 TEXTS_A_BLOCK = 2000
 T = TypeVar("T")
 

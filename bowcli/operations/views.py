@@ -63,7 +63,7 @@ def find_term(vocabulary: Vocabulary, text: str) -> tuple[str, int]:
     (analysed,) = terms_in_order([text], vocabulary.analysis)
     whole = {term for term in analysed if term.count(" ") == text.strip().count(" ")}
     candidates = [text, *whole] if len(whole) == 1 else [text]
-    if vocabulary.hashing:  # where any spelling has a column
+    if vocabulary.hashing:  # any spelling has a column, so the analysed one must come first
         candidates.reverse()
     placement = FixedColumns(vocabulary.terms, vocabulary.hashing).place(Strings.of(candidates))
     for term, column in zip(candidates, placement.columns.tolist(), strict=True):
