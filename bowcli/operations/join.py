@@ -73,10 +73,8 @@ def _shelve_each(
             blocks = shelve(matrix, runtime)
             ids = (msgspec.json.decode(block.ids_json.read().data) for block in blocks)
             repeats.check([Fingerprints.of(some, shelf) for some in ids])
-            yield (
-                _as_input(runtime, name, vocabulary, matrix, blocks, source.fingerprint),
-                vocabulary,
-            )
+            own = _as_input(runtime, name, vocabulary, matrix, blocks, source.fingerprint)
+            yield own, vocabulary
 
 
 def _as_input(
