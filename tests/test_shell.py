@@ -182,6 +182,13 @@ def test_an_output_never_overwrites_an_input(command):
     assert Path("c/in.jsonl").read_bytes() == before
 
 
+def test_merge_does_not_overwrite_its_only_part():
+    run("vectorize", REVIEWS, "-o", "part/")
+    before = Path("part/manifest.json").read_bytes()
+    assert "overwrite an input" in error("merge", "part/", "--min-df", 2, "-o", "part/", status=2)
+    assert Path("part/manifest.json").read_bytes() == before
+
+
 @pytest.fixture
 def old_outputs():
     write("out.npz", "old"), write("out.vocab.json", "old")
