@@ -209,6 +209,18 @@ def test_the_web_serves_files_and_folders_without_giving_away_credentials():
     assert SECRET not in error("vocab", f"{secret}/in.jsonl?signature={SECRET}")
 
 
+def test_a_url_of_the_wrong_kind_of_file_is_named_without_credentials():
+    write("site/names.txt", "Ada\n")
+    run("vocab", "site/names.txt", "-o", "site/words.json")
+    with web_server("site") as plain:
+        url = f"{plain}/words.json?signature={SECRET}"
+        message = error("match", "site/names.txt", url)
+        with pytest.raises(bowcli.DataError) as caught:
+            bowcli.Classifier.load(url)
+    assert f"{plain}/words.json: it has no rows to join" in message
+    assert str(caught.value).startswith(f"{plain}/words.json: not a model")
+
+
 def test_other_file_systems_work_and_a_local_run_loads_none():
     with ZipFile("all.zip", "w") as archive:
         archive.writestr("docs/a.txt", "zipped words")

@@ -12,6 +12,7 @@ from bowcli.arrays.segments import Array
 from bowcli.corpus.memory import Texts
 from bowcli.learning.model_file import Trained, read_classifier
 from bowcli.operations.transform import Transformer
+from bowcli.settings.locations import shown
 from bowcli.settings.shared import Run
 
 
@@ -27,7 +28,8 @@ class Classifier:
     @classmethod
     def load(cls, path: Path) -> Self:
         """Raises `bowcli.DataError` if the file cannot be read, is damaged, or is no model."""
-        return cls(read_classifier(os.fspath(path), os.fspath(path)))
+        path = os.fspath(path)
+        return cls(read_classifier(path, shown(path)))
 
     def predict(self, texts: Iterable[str | None]) -> list[str] | list[list[str]]:
         """Each text's label or, from a model for several labels, its list of them."""

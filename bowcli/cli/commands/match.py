@@ -9,6 +9,7 @@ from bowcli.errors import DataError, UsageError
 from bowcli.operations.match import FOR_NAMES, Matches, joined_table, match
 from bowcli.report import Report, percent, plural
 from bowcli.settings.commands import Match
+from bowcli.settings.locations import shown
 from bowcli.settings.shared import Input
 
 BANDS = (1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.25, 0)
@@ -35,9 +36,10 @@ def _open(call: Invocation, side: int, options: Match) -> Inputs:
     settings = call.settings[Input]
     fields = [(pair.split("=", 1) * 2)[side] for pair in options.on] or settings.text_field
     settings = replace(settings, text_field=tuple(fields), split=settings.split or "line")
-    opened = call.open_any([call.paths[side]], options=settings)
+    path = call.paths[side]
+    opened = call.open_any([path], options=settings)
     if not isinstance(opened, Inputs):
-        raise DataError(f"{call.paths[side]}: it has no rows to join.\nGive the table or the list.")
+        raise DataError(f"{shown(path)}: it has no rows to join.\nGive the table or the list.")
     return opened
 
 
