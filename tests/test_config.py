@@ -54,6 +54,7 @@ def test_no_file_is_read_unless_it_is_named():
         ("scheme: bm25", "tfidf: {scheme: ...}"),
         ("min_df: 1.0", "c.yaml:1: min_df: 1.0 is ambiguous"),
         ("min_df: 2\nmin-df: 3", "given twice"),
+        ("max_features: 1__000", "'1__000' is not a whole number"),
         ("min_df: [1, 2]", "takes one value"),
         ("strip_html: maybe", "true or false"),
         ("- a", "expected options"),

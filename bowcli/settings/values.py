@@ -52,7 +52,7 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 def whole_number(least: int, most: int = 1 << 62) -> Callable[[str], int]:
     def parse(value: str) -> int:
-        if not re.fullmatch(r"-?[0-9][0-9_]{0,30}", value) or int(value) < least:
+        if not re.fullmatch(r"-?[0-9](_?[0-9]){0,30}", value) or int(value) < least:
             raise ValueError(f"'{value}' is not a whole number of {least} or more.")
         if int(value) > most:
             raise ValueError(f"{value} is past the limit of {most}.")
