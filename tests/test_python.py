@@ -225,6 +225,10 @@ def test_no_texts_and_broken_ones():
         ({"features": 8, "min_df": 2}, "min_df does not apply with features"),
         ({"weight": "count", "scheme": "ltc"}, "belongs to weight='tfidf'"),
         ({"dtype": "int32"}, "dtype='int32' cannot hold weights"),
+        ({"dtype": 5}, "^dtype: '5' is not one of"),
+        ({"vocab": 5}, "^vocab takes a path"),
+        ({"vocab": {"a": None}}, "^vocab takes a path"),
+        ({"vocab": {"a": 0.5, "b": 1.7}}, "^vocab takes a path"),
         ({"min_df": 9}, "Relax min_df or max_df"),
     ],
 )

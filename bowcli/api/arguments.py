@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -38,7 +40,8 @@ def settings_of(given: Mapping[str, Any]) -> Settings:
 
 def _as_option(name: str, value: Any) -> Any:
     if name == "dtype" and not isinstance(value, str):
-        return np.dtype(value).name
+        with suppress(TypeError):  # the option's own check then names the choices
+            return np.dtype(value).name
     if name not in ("stop_words", "phrases") or isinstance(value, str | os.PathLike):
         return value
     if isinstance(value, set | frozenset):  # as other libraries keep their stop words
@@ -59,13 +62,15 @@ def _check_callable(tokenizer: Any) -> Any:
 
 
 def _as_word_list(terms: Any) -> bytes:
-    if isinstance(terms, Mapping):
-        terms = {term: int(column) for term, column in terms.items()}
-    else:
-        terms = sorted(terms) if isinstance(terms, set | frozenset) else list(terms)
-    if not terms or not all(isinstance(term, str) for term in terms):
+    listed = list(terms) if isinstance(terms, Iterable) else []
+    columns = terms.values() if isinstance(terms, Mapping) else ()
+    are_terms = all(isinstance(term, str) for term in listed)
+    are_columns = all(isinstance(column, Real) and column % 1 == 0 for column in columns)
+    if not (listed and are_terms and are_columns):
         raise UsageError("--vocab takes a path, a list of terms, or a dictionary of their columns.")
-    return json.dumps(terms).encode()
+    if isinstance(terms, Mapping):
+        return json.dumps({term: int(column) for term, column in terms.items()}).encode()
+    return json.dumps(sorted(listed) if isinstance(terms, set | frozenset) else listed).encode()
 
 
 def _read_config(flags: Mapping[str, Any]) -> dict[str, Any]:
