@@ -17,7 +17,7 @@ from bowcli.settings.values import Word
 
 
 def settings_of(given: Mapping[str, Any]) -> Settings:
-    """A `vocab` that is no path becomes `listed`, the content that a word list would have."""
+    """Terms given as `vocab` are stored under `listed`, as the bytes of a word list's file."""
     flags: dict[str, Any] = {}
     for name, value in given.items():
         if name == "norm" and value is None:
@@ -34,8 +34,10 @@ def settings_of(given: Mapping[str, Any]) -> Settings:
             option = options_of(VECTORIZER[name])[name]
             flags[name] = check_value(option, _as_option(name, value), flag(name))
     file = _read_config(flags) if "config" in flags else {}
-    is_kept = {name: name in VECTORIZER and given.get(name, ...) is not None for name in file}
-    return Settings(flags, {name: value for name, value in file.items() if is_kept[name]})
+    # A parameter that is given as None cancels the file's value.
+    cancelled = {name for name, value in given.items() if value is None}
+    usable = VECTORIZER.keys() - cancelled
+    return Settings(flags, {name: value for name, value in file.items() if name in usable})
 
 
 def _as_option(name: str, value: Any) -> Any:
@@ -74,12 +76,14 @@ def _as_word_list(terms: Any) -> bytes:
 
 
 def _read_config(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """The sections of the commands that would do the same work."""
+    """The file's values for the command that would do the same work."""
     from bowcli.formats.config import read_config
 
     path = flags["config"]
     counting = read_config(path, "hash" if "features" in flags else "vectorize")
     if flags.get("weight", Vectorizing().weight) != "tfidf":
         return counting
-    signs = {"signed": counting["signed"]} if "signed" in counting else {}
-    return signs | read_config(path, "tfidf")
+    weighing = read_config(path, "tfidf")
+    if "signed" in counting:
+        weighing["signed"] = counting["signed"]
+    return weighing

@@ -16,9 +16,10 @@ class NotFittedError(UsageError, AttributeError):
 
 
 class Estimator(VectorizerParameters):
-    _named: frozenset[str] = frozenset()  # these beat a configuration file, even at their defaults
+    # The parameters that the caller set. They beat a configuration file, even at their defaults.
+    _named: frozenset[str] = frozenset()
 
-    if not TYPE_CHECKING:  # editors are to see the inherited signature, as `wraps` shows it
+    if not TYPE_CHECKING:  # so that editors show the inherited signature
 
         @wraps(VectorizerParameters.__init__)
         def __init__(self, **parameters: Any) -> None:
@@ -42,8 +43,9 @@ class Estimator(VectorizerParameters):
     def set_params(self, **parameters: Any) -> Self:
         """Changes parameters for the next `fit`."""
         _check_names(parameters, UsageError)
+        is_copy = _is_copy(parameters)
         for name, value in parameters.items():
-            if not (_is_copy(parameters) and value is getattr(self, name)):
+            if not is_copy or value is not getattr(self, name):
                 setattr(self, name, value)
         return self
 

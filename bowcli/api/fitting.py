@@ -41,9 +41,9 @@ def resolve_recipe(
 def needs_fitting(recipe: Recipe, settings: Settings) -> bool:
     if recipe.columns is None:
         return True
-    is_complete = recipe.columns.vocabulary.documents > 0
+    has_statistics = recipe.columns.vocabulary.documents > 0
     is_hashed_count = recipe.columns.columns_from == "corpus" and not _is_tfidf(settings)
-    return not (is_complete or is_hashed_count)
+    return not (has_statistics or is_hashed_count)
 
 
 def fit(
@@ -58,7 +58,7 @@ def fit(
     report = Report()
     counts = count(texts, recipe, runtime, report, keeps_rows=keeps_rows or bool(recipe.columns))
     counts = ensure_list_statistics(counts, runtime, report)
-    warn_of(report)  # of listed terms that no document has
+    warn_of(report)  # some listed terms may be in no document
     dtype, is_binary = settings[Output].dtype, _is_binary(settings)
     if _is_tfidf(settings):
         counts = scale(counts, is_binary, "none", runtime, report)
@@ -68,9 +68,8 @@ def fit(
         if settings[Vectorizing].features:
             norm = hashed_norm(recipe.analysis, _hash_options(settings))
         matrix = scale(counts, is_binary, norm, runtime, report, dtype)
-    return matrix, Transformer(
-        matrix.vocabulary, matrix.kind, matrix.weighting, matrix.dtype(dtype)
-    )
+    transformer = Transformer(matrix.vocabulary, matrix.kind, matrix.weighting, matrix.dtype(dtype))
+    return matrix, transformer
 
 
 def _is_tfidf(settings: Settings) -> bool:
@@ -89,7 +88,8 @@ def _check_combination(settings: Settings) -> None:
     flags = settings.flags
     if "features" in flags:
         has_vocab = "vocab" in flags or "listed" in flags
-        if unfit := ["--vocab"] if has_vocab else settings.flags_for(Pruning):
+        unfit = ["--vocab"] if has_vocab else settings.flags_for(Pruning)
+        if unfit:
             raise UsageError(f"{unfit[0]} does not apply with --features.\nLeave one of them out.")
     elif "signed" in flags:
         raise UsageError("--signed belongs to hashing.\nAdd --features.")

@@ -42,8 +42,8 @@ def public_label(label: Label) -> str | list[str] | None:
 def load(path: str | os.PathLike[str]) -> LoadedMatrix:
     """Opens an `.npz` file or a folder of shards that bowcli wrote, by its path or URL.
 
-    Raises OSError if the file cannot be read, and `bowcli.errors.DataError` if it is damaged, is
-    not bowcli's, or comes from a newer bowcli.
+    Raises OSError if the file cannot be read, and `bowcli.DataError` if it is damaged, is not
+    bowcli's, or comes from a newer bowcli.
     """
     with closing(_open(os.fspath(path))) as file:
         rows, vocabulary = Sparse.of(file.matrix().blocks), file.vocabulary
@@ -57,11 +57,12 @@ def load(path: str | os.PathLike[str]) -> LoadedMatrix:
 
 def _open(path: str) -> MatrixFile:
     if not is_url(path) and not os.path.isdir(path):
-        open(path, "rb").close()  # for the OSError
+        open(path, "rb").close()  # so that an unreadable file raises OSError, not DataError
     if matrix := open_saved_matrix(path):
         return matrix
     with open_bytes(path) as stream:
-        if own_output(head := stream.read(HEAD)) == "vocabulary":
+        head = stream.read(HEAD)
+        if own_output(head) == "vocabulary":
             raise DataError(
                 f"{shown(path)}: a vocabulary, not a matrix.\nUse bowcli.Vectorizer.load."
             )

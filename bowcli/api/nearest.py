@@ -48,19 +48,20 @@ def neighbours(
         search = search_for(options, measure)
         corpus = _canonical(X, "X")
         asked = corpus if queries is None else _canonical(queries, "queries")
-        (rows, width), shape = corpus.shape, (asked.shape[0], corpus.shape[0])
+        rows, width = corpus.shape
         if asked.shape[1] != width:
             raise DataError(f"X has {width:,} columns, and queries {asked.shape[1]:,}.")
         if not (rows and width and asked.shape[0]):
-            return csr_matrix(shape, dtype=np.float32)
-        blocks = [Lazy[Rows]([from_csr(matrix)]) for matrix in (corpus, asked)]
-        if measure.metric == "jaccard":
-            blocks = [own.map(binary) for own in blocks]
-        compared = compare_vectors(
-            blocks[0], None if queries is None else blocks[1], width, measure
-        )
+            return csr_matrix((asked.shape[0], rows), dtype=np.float32)
+        query_blocks = None if queries is None else _blocks(asked, measure)
+        compared = compare_vectors(_blocks(corpus, measure), query_blocks, width, measure)
         found = find_neighbours(compared, search, runtime, Report())
         return to_csr(score_rows(compared, found), rows, "float32")
+
+
+def _blocks(matrix: csr_matrix, measure: Measure) -> Lazy[Rows]:
+    blocks = Lazy[Rows]([from_csr(matrix)])
+    return blocks.map(binary) if measure.metric == "jaccard" else blocks
 
 
 def _canonical(matrix: Any, name: str) -> csr_matrix:

@@ -30,7 +30,7 @@ def save(transformer: Transformer, path: str) -> None:
         raise UsageError("Hashed columns have no vocabulary.\nGive a name that ends in .npz.")
     parameters = _parameters(transformer.kind, transformer.weighting, transformer.dtype)
     if parameters.get("weight") == ("tfidf" if vocabulary.weighting else "count"):
-        del parameters["weight"]
+        del parameters["weight"]  # the vocabulary implies it
     staging = Staging()
     try:
         with staging.add(path).writing() as file:
@@ -44,12 +44,13 @@ def save(transformer: Transformer, path: str) -> None:
 
 
 def implied_parameters(path: str) -> dict[str, Any]:
-    """Those that give the values which the file was made for, if it says."""
+    """The parameters that reproduce the file's values, as far as it records them."""
     if file := open_saved_matrix(path):
         with closing(file):
             matrix = file.matrix()
             return _parameters(matrix.kind, matrix.weighting, file.dtype)
-    if not is_vocabulary(data := read_bytes(path)):
+    data = read_bytes(path)
+    if not is_vocabulary(data):
         raise DataError(
             f"{shown(path)}: not a bowcli vocabulary.\nGive a word list to --vocab, and fit."
         )
@@ -70,7 +71,8 @@ def _parameters(kind: Kind, weighting: Weighting | None, dtype: str) -> dict[str
 def _write_as_matrix(transformer: Transformer, file: BinaryIO) -> None:
     """A matrix must have a row, so this has an empty one."""
     zero, shelf = np.zeros(1, np.int64), in_memory()
-    row = Rows(zero, zero[:0], zero[:0], zero, Documents.of(Batch(ids=["(empty)"])))
+    documents = Documents.of(Batch(ids=["(empty)"]))
+    row = Rows(sizes=zero, columns=zero[:0], values=zero[:0], lengths=zero, documents=documents)
     matrix = Matrix(
         blocks=Lazy([row]),
         vocabulary=transformer.vocabulary,

@@ -13,6 +13,7 @@ from bowcli.settings.options import Option
 from bowcli.settings.python import Vectorizing
 
 OPTIONS = options_in(*(group for groups in GROUPS.values() for group in groups), Vectorizing)
+# A flag and the word after it, which is either its value or the rest of the sentence.
 MENTION = r"(?<![\w/'-])--([a-z][a-z\d]*(?:-[a-z]+)*)(?: ([\w%-]+(?:\.\d+)?))?"
 
 
@@ -38,15 +39,15 @@ def _respell(mention: re.Match[str]) -> str:
     name, word = mention[1].replace("-", "_"), mention[2]
     rest = f" {word}" if word else ""
     if name not in OPTIONS:
-        is_switch = name.removeprefix("no_") in OPTIONS
-        return f"{name.removeprefix('no_')}=False{rest}" if is_switch else mention[0]
+        switch = name.removeprefix("no_")
+        return f"{switch}=False{rest}" if switch in OPTIONS else mention[0]
     if word and (_is_value(word, OPTIONS[name]) or (name, word) == ("stop_words", "sklearn")):
         return f"{name}={word if re.fullmatch(values.NUMBER, word) else repr(word)}"
     return name + rest
 
 
 def _is_value(word: str, option: Option) -> bool:
-    """As opposed to the sentence's next word."""
+    """Whether the word after a flag is its value. Free text cannot be told from the sentence."""
     if option.parse is None or option.parse in (values.text, values.path, str):
         return False
     try:

@@ -43,7 +43,7 @@ class Vectorizer(Estimator):
     _transformer: Transformer | None = None
     _run = Run()
     _loaded: Vocabulary | None = None  # so that a later fit does not depend on the file
-    _was_fitted = False  # as opposed to being ready without a fit
+    _was_fitted = False  # False if it only made itself ready, because it needs no fit
 
     def fit(self, X: Documents, y: Any = None) -> Self:
         """Learns the columns and their idf from the texts `X`. It ignores `y`."""
@@ -109,7 +109,7 @@ class Vectorizer(Estimator):
             if "scheme" in parameters:
                 parameters.setdefault("weight", "tfidf")
             if parameters.get("weight", implied["weight"]) != implied["weight"]:
-                implied = {}
+                implied = {}  # the file's norm and dtype belong to its own kind of weight
             vectorizer = cls(**{"vocab": path, **implied, **parameters})
         vectorizer._loaded = vocabulary
         return vectorizer.fit([])
@@ -144,11 +144,13 @@ class Vectorizer(Estimator):
         with python_errors():
             settings, recipe = self._resolve(texts)
             with closing(Runtime(settings[Run])) as runtime:
-                matrix, made = fitting.fit(texts, recipe, settings, runtime, keeps_rows=keeps_rows)
-                rows = (
-                    to_csr(matrix.blocks, made.vocabulary.width, made.dtype) if keeps_rows else None
+                matrix, transformer = fitting.fit(
+                    texts, recipe, settings, runtime, keeps_rows=keeps_rows
                 )
-        self._transformer, self._run, self._was_fitted = made, settings[Run], True
+                rows = None
+                if keeps_rows:
+                    rows = to_csr(matrix.blocks, transformer.vocabulary.width, transformer.dtype)
+        self._transformer, self._run, self._was_fitted = transformer, settings[Run], True
         return rows
 
     def _ready(self) -> Transformer:
@@ -159,8 +161,8 @@ class Vectorizer(Estimator):
                 if fitting.needs_fitting(recipe, settings):
                     raise NotFittedError("This Vectorizer is not fitted yet.\nCall fit first.")
                 with closing(Runtime(settings[Run])) as runtime:
-                    _, made = fitting.fit(nothing, recipe, settings, runtime, keeps_rows=False)
-            self._transformer, self._run = made, settings[Run]
+                    _, transformer = fitting.fit(nothing, recipe, settings, runtime, keeps_rows=False)
+            self._transformer, self._run = transformer, settings[Run]
         return self._transformer
 
 
