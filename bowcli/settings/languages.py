@@ -41,10 +41,9 @@ CODES = {
     "tr": "turkish",
     "yi": "yiddish",
 }
-
-
 WITH_RULES = ("arabic", "catalan", "french", "italian", "persian", "romanian", "turkish")
-IMPLIED_BY_LISTS = ("catalan", "french", "italian", "turkish")  # whose words need their rules
+# A stemmer or stop list for one of these also turns on the language's rules, which it needs.
+IMPLIED_BY_LISTS = ("catalan", "french", "italian", "turkish")
 
 
 def language(value: str) -> str:
@@ -56,11 +55,11 @@ def stemmer(value: str) -> str:
     return value if value == "porter" else _known(value, "stems", "These have a stemmer", names)
 
 
-def _known(value: str, what: str, lead: str, useful: Sequence[str]) -> str:
+def _known(value: str, what: str, lead: str, suggested: Sequence[str]) -> str:
     name = CODES.get(value.lower(), value.lower())
     if name not in CODES.values():
         raise ValueError(
-            f"there are no {what} for '{value}'.{suggestion(name, useful)}\n"
-            f"{lead}: {', '.join(useful)}."
+            f"there are no {what} for '{value}'.{suggestion(name, suggested)}\n"
+            f"{lead}: {', '.join(suggested)}."
         )
     return name

@@ -31,7 +31,7 @@ def inside(folder: str, name: str) -> str:
 
 
 def folder_of(path: str, name: str) -> str:
-    """That of a file which is known to have this name."""
+    """The folder of the file at `path`, whose own name is `name`."""
     if isinstance(path, Child):
         return path.folder
     return "".join(path.rsplit(name, 1)) or "."
@@ -62,6 +62,7 @@ def _links(url: str) -> list[str]:
 
 def without_credentials(link: str) -> str:
     scheme, sign, rest = link.partition("://")
+    # A password may hold / or ?, so after a colon that opens no port, all up to the last @ goes.
     rest = re.sub(r"(?s)\A([^/?]*@|[^/@:\[]*:(?!\d*([/?]|\Z)).*@)", "", rest)
     # In an object store, a question mark can also be part of a name.
     return scheme + sign + re.split(r"[?#]" if is_web(link) else r"\?[\w.-]+=", rest)[0]

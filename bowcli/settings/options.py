@@ -38,8 +38,8 @@ class Group(Struct, frozen=True):
 
     def stated(self) -> dict[str, Any]:
         """The values that are not None."""
-        values = {name: getattr(self, name) for name in self.__struct_fields__}
-        return {name: value for name, value in values.items() if value is not None}
+        fields = {name: getattr(self, name) for name in self.__struct_fields__}
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 G = TypeVar("G", bound=Group)
@@ -52,12 +52,12 @@ def options_of(group: type[Group]) -> dict[str, Option]:
 
 
 def flag(name: str) -> str:
-    """A name that is a keyword of Python ends in an underscore."""
+    """`min_df` gives --min-df. A keyword of Python has a final underscore, which is dropped."""
     return "--" + name.removesuffix("_").replace("_", "-")
 
 
 def flags_of(group: type[Group], name: str) -> list[str]:
-    """A switch that is on by default is known by its negation."""
+    """The long flag and any short one. A switch that is on by default gets --no-NAME."""
     option = options_of(group)[name]
     long = flag(f"no_{name}" if getattr(group(), name) is True else name)
     return [long, option.short] if option.short else [long]
@@ -106,8 +106,10 @@ def check_value(option: Option, value: Any, place: str) -> Any:
 
 
 def _as_text(option: Option, value: Any, place: str) -> str:
-    if isinstance(value, str | os.PathLike):
-        return str(os.fspath(value)) if isinstance(value, os.PathLike) else value
+    if isinstance(value, os.PathLike):
+        return str(os.fspath(value))
+    if isinstance(value, str):
+        return value
     if option.parse in (values.text, values.path, str):
         raise UsageError(f"{place}: {value!r} is not text.")
     is_list = option.joiner and isinstance(value, tuple | list)

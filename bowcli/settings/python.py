@@ -9,7 +9,7 @@ from bowcli.settings.values import whole_number
 
 
 class Vectorizing(Group, frozen=True):
-    """These stand for the choice of a command."""
+    """In Python, these choose among the jobs of `tfidf`, `vectorize` and `hash`."""
 
     weight: Annotated[
         Literal["tfidf", "count", "binary"],

@@ -199,7 +199,7 @@ Tokenizer = Callable[[str], Iterable[str]]
 
 
 class TokenizedAnalysis(Analysis, frozen=True):
-    """One whose words come from a Python function, which no file can record."""
+    """An analysis whose words come from a Python function, which no file can record."""
 
     tokenizer: Tokenizer = str.split
 

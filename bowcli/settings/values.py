@@ -12,13 +12,11 @@ LONGEST_NGRAM = 16
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 UNITS = "BKMGT"
 SCHEMES = ("sublinear", "sklearn", "textbook", "bm25")
+LOCAL_SCHEME = r"\A(file|local)://"
 
 
 class Word(str):
     """An entry of a word list in a configuration file, as opposed to the name of a list."""
-
-
-LOCAL_SCHEME = r"\A(file|local)://"
 
 
 def text(value: str) -> str:
@@ -31,12 +29,12 @@ def text(value: str) -> str:
 
 def path(value: str) -> str:
     if not value or "\0" in value:
-        raise ValueError("this is no file name.")
+        raise ValueError("this is not a file name.")
     return as_plain_path(value)
 
 
 def as_plain_path(value: str) -> str:
-    """A file:// URL gets all the care that a path does."""
+    """Turns a file:// URL into a path, so that the checks on local files apply to it."""
     return re.sub(LOCAL_SCHEME, "", value) if "://" in value else value
 
 
@@ -93,10 +91,11 @@ def format_size(amount: float) -> str:
 
 
 def ngram_range(value: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,9})(?:[-,] ?(\d{1,9}))?", value)
-    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+    low = high = 0
+    if match := re.fullmatch(r"(\d{1,9})(?:[-,] ?(\d{1,9}))?", value):
+        low, high = int(match[1]), int(match[2] or match[1])
+    if not 1 <= low <= high:
         raise ValueError(f"'{value}' is not a length such as 2, or a range such as 1-2.")
-    low, high = int(match[1]), int(match[2] or match[1])
     if high > LONGEST_NGRAM:
         raise ValueError(f"{high} is past the limit of {LONGEST_NGRAM}.")
     return low, high

@@ -22,7 +22,7 @@ ALL_RULES = ",".join(RULES)
 
 
 def parse_rules(value: str) -> str:
-    """`all`, `none` and names, in any list; a minus takes one away. Gives the names, or `none`."""
+    """Turns a list such as `all,-emoticons` into the names of the rules that are on, or `none`."""
     items = [item.strip() for item in value.split(",")]
     chosen = set(RULES) if items[0].startswith("-") else set()
     for item in items:
