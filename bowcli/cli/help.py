@@ -80,7 +80,7 @@ COMMANDS = {
         ),
     ),
     "similarity": Help(
-        "Find each document's nearest, all close pairs, or near-duplicates.",
+        "Find nearest documents, all close pairs, or near-duplicates.",
         "Columns: document; neighbour, or with --groups the kept document; score, which for "
         "euclidean is a distance; and with --explain, terms. Results are exact.",
         (
@@ -102,8 +102,8 @@ COMMANDS = {
     ),
     "show": Help(
         "Show what a matrix, a vocabulary or a corpus holds.",
-        "With no view chosen, the columns are measure and value. A view weighs counts first, by "
-        "the default scheme; its columns are named as in the formula of the summary.",
+        "With no view chosen, the columns are measure and value. A view that needs weights makes "
+        "them from counts by the default scheme, whose formula is in the summary.",
         (
             "bowcli show reviews/ --keywords 3",
             "bowcli show reviews.jsonl --keyness",
@@ -113,7 +113,7 @@ COMMANDS = {
     "topics": Help(
         "Find what a collection is about.",
         "Columns: topic, share and terms; with --documents, document, topic and weight. "
-        "-o X.npz writes the documents by topics.",
+        "-o X.npz writes a matrix with a row for each document and a column for each topic.",
         (
             "bowcli topics reviews/ --topics 4",
             "bowcli topics reviews.jsonl --method lsa --topics 20 -o dense.npz",
@@ -126,8 +126,8 @@ COMMANDS = {
         ("bowcli phrases reviews/ --min-count 3 -o phrases.tsv",),
     ),
     "merge": Help(
-        "Join vocabularies, or count matrices, made from separate shards.",
-        "The result equals one run over all the text. Prune here, not in the shards.",
+        "Join vocabularies, or count matrices, that were made separately.",
+        "The result equals one run over all the text. Prune here, and leave the parts unpruned.",
         (
             "bowcli vectorize reviews/negative -o a.npz",
             "bowcli vectorize reviews/positive -o b.npz",
