@@ -10,7 +10,7 @@ from bowcli.formats.depfile import make_rules
 from bowcli.formats.identity import Identity, identity
 from bowcli.formats.manifest import MANIFEST
 from bowcli.formats.signatures import OWN_HEAD, own_output
-from bowcli.formats.staging import Staging, is_folder, is_stream
+from bowcli.formats.staging import Destination, Staging, is_folder, is_stream
 from bowcli.formats.text import read_bytes
 from bowcli.operations.inputs import find_files
 from bowcli.report import Report
@@ -19,6 +19,7 @@ from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input, Output, Run
 
 FILE_OPTIONS = ("config", "vocab", "files_from", "labels", "stop_words", "phrases")
+STDOUT, STDERR = 1, 2
 
 
 class Files:
@@ -43,13 +44,16 @@ class Files:
             with rules.writing() as file:
                 file.write(make_rules(targets, sources))
         self.staging.commit()
-        self._report.notes += filter(None, (getattr(f, "note", "") for f in self.staging.files))
+        for output in self.staging.files:
+            if not isinstance(output, Destination):  # a folder of shards
+                self._report.notes += output.notes
 
     def find(self, paths: Sequence[str], *, needs_labels: bool) -> Walk:
         """The files of these inputs. The outputs must be open already."""
         files = (file.path for file in self.staging.files if not is_folder(file.path))
         earlier_outputs = filter(self._is_own, files)
-        own = {identity(1), identity(2), *map(identity, earlier_outputs), *self._option_files()}
+        own = {identity(STDOUT), identity(STDERR), *map(identity, earlier_outputs)}
+        own |= self._option_files()
         walk = find_files(
             paths, self._settings[Input], self._report, own, needs_labels=needs_labels
         )
@@ -58,15 +62,16 @@ class Files:
         return walk
 
     def is_input(self, path: str) -> bool:
-        found = self._inputs.get(identity(path) or "")
-        return bool(found and found.is_named) or identity(path) in self._option_files()
+        key = identity(path)
+        found = self._inputs.get(key) if key else None
+        return bool(found and found.is_named) or key in self._option_files()
 
     def check_outputs(self) -> None:
-        """Refuses an output that is an input, unless a folder holds it from an earlier run."""
+        """Refuses an output that is also an input, except an earlier result in an input folder."""
         option_files = self._option_files()
         for output in self.staging.destinations:
             path = inside(output.path, MANIFEST) if is_folder(output.path) else output.path
-            if key := identity(1 if path == "-" else path):
+            if key := identity(STDOUT if path == "-" else path):
                 found = self._inputs.get(key)
                 is_document = found and (found.is_named or not self._is_own(path))
                 if key in option_files or is_document:
@@ -76,11 +81,13 @@ class Files:
                     )
 
     def _option_files(self) -> set[Identity | None]:
-        values = [self._settings.given.get(name, ()) for name in FILE_OPTIONS]
-        paths = (
-            path for value in values for path in ([value] if isinstance(value, str) else value)
-        )
-        return {identity(own) for path in paths for own in (path, inside(path, MANIFEST))}
+        """The files that options name. A folder of shards is known by its manifest."""
+        paths: list[str] = []
+        for name in FILE_OPTIONS:
+            value = self._settings.given.get(name, ())
+            paths += [value] if isinstance(value, str) else value
+        manifests = [inside(path, MANIFEST) for path in paths]
+        return set(map(identity, paths + manifests))
 
     def _is_own(self, path: str) -> bool:
         """Whether an output's present content is from an earlier run, and so is no document."""

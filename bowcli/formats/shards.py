@@ -59,7 +59,7 @@ class ShardFolder:
         self._hidden = HIDDEN + os.urandom(6).hex()
         self.temporary = inside(self.final, self._hidden)
         self._is_new = self._is_in_use = False
-        self.note = ""
+        self.notes: list[str] = []
 
     def open(self) -> None:
         names = storage.names_in(self.final)
@@ -138,7 +138,7 @@ class ShardFolder:
             self._tidy_up()
         except DataError as error:
             cause = str(error).splitlines()[0]
-            self.note = f"{self.name} is whole, but was not tidied up. {cause}"
+            self.notes.append(f"{self.name} is whole, but was not tidied up. {cause}")
 
     def _tidy_up(self) -> None:
         storage.remove_files([inside(self.final, name) for name in self._old])
