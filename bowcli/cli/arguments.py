@@ -9,11 +9,12 @@ from bowcli.settings.options import flag
 
 
 def refuse_inputs_on_both_sides(command: str, arguments: Sequence[str]) -> None:
-    """The shell turns `--predict *.txt` into one value, and further inputs of the command."""
-    has_input, opener = False, None
+    """After `--predict *.txt`, all files but the first would silently join the main inputs."""
+    has_input = False
+    second_input: tuple[str, str] | None = None  # its flag and its value
     for option, value in _options_and_inputs(command, arguments):
-        if option is None and opener:
-            name, first, second = opener[0], shown(opener[1]), shown(value)
+        if option is None and second_input:
+            name, first, second = second_input[0], shown(second_input[1]), shown(value)
             raise UsageError(
                 f"{name} takes one input, so it is unclear where {second} belongs.\n"
                 f"Write {name} {first} {name} {second}, or put {second} before {name}."
@@ -21,7 +22,7 @@ def refuse_inputs_on_both_sides(command: str, arguments: Sequence[str]) -> None:
         if option in (None, "--files-from"):
             has_input = True
         elif option and has_input and option in map(flag, SECOND_INPUTS):
-            opener = option, value
+            second_input = option, value
 
 
 def _options_and_inputs(command: str, arguments: Sequence[str]) -> Iterator[tuple[str | None, str]]:

@@ -13,6 +13,7 @@ from bowcli.operations.trials import Trial
 
 TELLING_TERMS = 8
 GRID_CLASSES = 6
+LISTED_MISTAKES = 4
 
 
 def evaluation_tables(
@@ -30,7 +31,8 @@ def evaluation_tables(
         for measure, values in zip(classes.header[2:], block[2:], strict=True)
         for label, value in zip(judged.labels, np.asarray(values), strict=True)
     }
-    confusions, shown = _confusions(evaluation) if judged.targets.ndim == 1 else ({}, [])
+    has_one_label_each = judged.targets.ndim == 1
+    confusions, shown = _confusions(evaluation) if has_one_label_each else ({}, [])
     weights, terms = _telling_terms(classifier)
     whole = Table.of_measures(opening | confusions | weights | details)
     return [whole, Table.of_measures(opening), *shown, classes, terms]
@@ -73,6 +75,6 @@ def _confusion_table(table: Array, names: list[str]) -> Table:
         return Table(["true \\ predicted", *names], [[names, *table.T]])
     wrong = table - np.diag(table.diagonal())  # a grid would not fit, so list each class's mistakes
     texts = [
-        ", ".join(f"{names[c]} ({row[c]:,})" for c in largest(row, 4) if row[c]) for row in wrong
+        ", ".join(f"{names[c]} ({row[c]:,})" for c in largest(row, LISTED_MISTAKES) if row[c]) for row in wrong
     ]
     return Table(("label", "right", "taken for"), [[names, table.diagonal(), texts]])

@@ -58,7 +58,7 @@ def search_view(
 def group_view(
     ids: list[str], found: Duplicates, look_up: Lookup, width: int
 ) -> Iterator[RenderableType]:
-    """Largest first."""
+    """The largest groups of near-duplicates, each with its kept document first."""
     originals, sizes = np.unique(found.matches, return_counts=True)
     for group in largest(sizes, MOST_GROUPS):
         members = np.flatnonzero(found.matches == originals[group])[:MOST_MEMBERS]

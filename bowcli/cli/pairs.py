@@ -32,8 +32,10 @@ def keep_for_pairs(
     corpus = call.keep(source, text=shows_text)
     if not isinstance(asked, Sequence):
         return Lookups(call.keep(asked), corpus)
+    if not asked:  # the corpus is compared with itself
+        return Lookups(corpus, corpus)
     typed = [Kept(query, {}) for query in asked]
-    return Lookups((lambda rows: [typed[row] for row in rows]) if typed else corpus, corpus)
+    return Lookups(lambda rows: [typed[row] for row in rows], corpus)
 
 
 class Explaining(Struct):
@@ -44,32 +46,33 @@ class Explaining(Struct):
 def pair_table(
     call: Invocation,
     ids: tuple[list[str], list[str]],
-    other: str,
+    second_column: str,
     pairs: Iterator[Pairs],
     lookups: Lookups,
     explaining: Explaining | None,
     is_screen: bool,
 ) -> Table:
     """`ids` are the queries' and the corpus's. A screen explains only the rows that it shows."""
-    sides = explaining and (explaining.compared.corpus.rows, explaining.compared.queries.rows)
-    explainer = Explainer(*sides) if sides else None
+    explainer = None
+    if explaining:
+        explainer = Explainer(explaining.compared.corpus.rows, explaining.compared.queries.rows)
 
     def blocks() -> Iterator[Sequence[Cells]]:
         done = 0
-        for own, theirs, scores in pairs:
-            cells: list[Cells] = [Picked(ids[0], own), Picked(ids[1], theirs), scores]
+        for queries, rows, scores in pairs:
+            cells: list[Cells] = [Picked(ids[0], queries), Picked(ids[1], rows), scores]
             if explainer and explaining:
                 shown = max(TABLE_ROWS - done, 0) if is_screen else None
-                columns, sizes = explainer.columns(own[:shown], theirs[:shown])
+                columns, sizes = explainer.columns(queries[:shown], rows[:shown])
                 cells.append(Lists(explaining.vocabulary.names(columns), sizes, ", "))
             done += len(scores)
             yield cells
 
-    header = ["document", other, "score"]
+    header = ["document", second_column, "score"]
     table = Table([*header, "terms"] if explainer else header, blocks())
     if lookups.queries is None or lookups.corpus is None:
         return table
-    by_column = {"document": lookups.queries, other: lookups.corpus}
+    by_column = {"document": lookups.queries, second_column: lookups.corpus}
     return with_fields(table, call.settings[Quoting].field, by_column)
 
 

@@ -34,10 +34,8 @@ def drawing_of(matrix: Matrix, runtime: Runtime, report: Report) -> plots.Drawin
     if not matrix.has_terms:
         return _corner(matrix, report)
     matrix = ensure_statistics(matrix, runtime, report)
-    vocabulary, is_signed = (
-        matrix.vocabulary,
-        matrix.vocabulary.hashing and matrix.vocabulary.hashing.signed,
-    )
+    vocabulary = matrix.vocabulary
+    is_signed = vocabulary.hashing and vocabulary.hashing.signed
     if matrix.kind != "weights" and not is_signed:
         matrix = weigh(matrix, default_weighting(vocabulary), runtime, report)
     rows = Sparse.of(matrix.blocks)
@@ -53,8 +51,9 @@ def _telling_terms(rows: Sparse, vocabulary: Vocabulary) -> tuple[Array, Array]:
     from bowcli.learning.content_words import content_columns
 
     used = np.unique(rows.columns)
-    if len(used) > HEAT_MAP and len(content := np.intersect1d(used, content_columns(vocabulary))):
-        used = content
+    if len(used) > HEAT_MAP:
+        content = np.intersect1d(used, content_columns(vocabulary))
+        used = content if len(content) else used
     dense, shown = np.zeros((len(rows.ids), len(used))), np.isin(rows.columns, used)
     dense[owners(rows.sizes)[shown], used.searchsorted(rows.columns[shown])] = rows.values[shown]
     chosen = largest(dense.var(axis=0) if len(dense) > 1 else dense[0], HEAT_MAP)
@@ -63,7 +62,7 @@ def _telling_terms(rows: Sparse, vocabulary: Vocabulary) -> tuple[Array, Array]:
 
 
 def _corner(matrix: Matrix, report: Report) -> plots.Drawing:
-    """Of scores or topics. A pair that the search did not list has no known score."""
+    """Draws the first scores or topic weights. A pair that the search did not list is NaN."""
     rows, names = Sparse.of(matrix.blocks), matrix.vocabulary.terms[:HEAT_MAP].tolist()
     if max(len(rows.ids), matrix.vocabulary.width) > HEAT_MAP:
         report.notes.append(f"The picture has only the first {HEAT_MAP} documents.")

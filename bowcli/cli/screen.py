@@ -17,8 +17,7 @@ from bowcli.report import plural
 LONGEST_CELL = 1000
 GAP = 2
 NARROWEST_TEXT = 14
-# Their ends matter most, so they lose their starts.
-IDS = ("document", "neighbour", "kept")
+IDS = ("document", "neighbour", "kept")  # these are cut at the start, since their ends matter most
 PROSE = ("terms", "value", "telling terms", "taken for", "typical document")  # these wrap
 SHORT_NAMES = {"document_frequency": "df"}
 
@@ -72,7 +71,9 @@ def _texts(cells: Cells, most: int) -> list[str]:
 
 
 def number_text(value: float) -> str:
-    return "0" if value == 0 else f"{value:.4f}" if abs(value) >= 0.01 else f"{value:.4g}"
+    if value == 0:
+        return "0"
+    return f"{value:.4f}" if abs(value) >= 0.01 else f"{value:.4g}"
 
 
 def _text(value: object) -> str:
@@ -90,7 +91,8 @@ def _fitted(natural: list[int], is_number: list[bool], width: int) -> list[int]:
         n if number else min(n, NARROWEST_TEXT)
         for n, number in zip(natural, is_number, strict=True)
     ]
-    shown = max(1, int(np.searchsorted(np.cumsum(np.add(least, GAP)), width + GAP, "right")))
+    right_edges = np.cumsum(np.add(least, GAP)) - GAP
+    shown = max(1, int(np.count_nonzero(right_edges <= width)))
     widths = natural[:shown]
     while sum(widths) + GAP * (shown - 1) > width:
         widest = max(range(shown), key=lambda place: (widths[place] > least[place], widths[place]))

@@ -18,9 +18,8 @@ def describe_vocabulary(report: Report, vocabulary: Vocabulary, columns_from: Co
     if columns_from != "corpus":
         facts["terms"] += f", from a given {columns_from}"
         if tally[Event.TERM]:
-            facts["terms"] += (
-                f" that lacks {percent(tally[Event.UNKNOWN] / tally[Event.TERM])} of the words"
-            )
+            unknown = percent(tally[Event.UNKNOWN] / tally[Event.TERM])
+            facts["terms"] += f" that lacks {unknown} of the words"
     if columns_from != "vocabulary" and vocabulary.documents:
         top = largest(vocabulary.count, TOP_TERMS)
         pairs = zip(vocabulary.terms[top].tolist(), vocabulary.count[top].tolist(), strict=True)

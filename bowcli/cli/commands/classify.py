@@ -32,9 +32,14 @@ def run(call: Invocation) -> None:
     source, paths = call.open(), options.test or options.predict
     other = call.open(paths, needs_labels=bool(options.test)) if paths else None
     trials = [_trial(call, source, *combination) for combination in combinations(call.settings)]
-    report.notes = list(dict.fromkeys(report.notes))
-    own = call.keep(source, text=len(trials) > 1) if not other or len(trials) > 1 else None
-    look_up = call.keep(other) if other else own
+    report.notes = list(dict.fromkeys(report.notes))  # the trials repeat each other's notes
+    look_up = None
+    if len(trials) > 1:  # each trial may count the text again
+        look_up = call.keep(source, text=True)
+    elif not other:
+        look_up = call.keep(source)
+    if other:
+        look_up = call.keep(other)
     needs_model = bool(saved or other or not (options.errors or options.try_))
     folds = options.folds if options.try_ or not other else None
     study = conduct(source, trials, folds, needs_model, call.runtime, report)
@@ -79,9 +84,8 @@ def _trial(call: Invocation, source: Source, values: dict[str, str], settings: S
         recipe = recipe_for(source, settings, budget, call.report)
     else:  # training prunes for itself, and so can prune even fixed columns
         recipe = Recipe(analysis_for(source, settings, budget, call.report), settings[Pruning])
-    is_binary = options.binary or (
-        isinstance(source, MatrixFile) and source.matrix().kind == "binary"
-    )
+    is_binary_matrix = isinstance(source, MatrixFile) and source.matrix().kind == "binary"
+    is_binary = options.binary or is_binary_matrix
     is_kept = bool(options.save or options.predict or options.test)
     method = Method(options.model, options.c, options.balanced, is_binary, recipe.pruning, is_kept)
     return Trial(values, recipe, method)

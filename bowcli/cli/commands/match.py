@@ -34,13 +34,18 @@ def run(call: Invocation) -> None:
 
 def _open(call: Invocation, side: int, options: Match) -> Inputs:
     settings = call.settings[Input]
-    fields = [(pair.split("=", 1) * 2)[side] for pair in options.on] or settings.text_field
+    fields = [_field_names(on)[side] for on in options.on] or settings.text_field
     settings = replace(settings, text_field=tuple(fields), split=settings.split or "line")
     path = call.paths[side]
     opened = call.open_any([path], options=settings)
     if not isinstance(opened, Inputs):
         raise DataError(f"{shown(path)}: it has no rows to join.\nGive the table or the list.")
     return opened
+
+
+def _field_names(on: str) -> tuple[str, str]:
+    left, equals, right = on.partition("=")
+    return (left, right) if equals else (left, left)
 
 
 def _describe(report: Report, matches: Matches, threshold: float) -> None:

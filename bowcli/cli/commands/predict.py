@@ -15,12 +15,13 @@ def run(call: Invocation) -> None:
         raise UsageError(
             "predict needs a model.\nGive the file of classify --save, then the inputs."
         )
-    delivery, (path, *call.paths) = Delivery(call, "table"), call.paths
+    delivery = Delivery(call, "table")
+    path, call.paths = call.paths[0], call.paths[1:]
     classifier = read_classifier(path, shown(path))
     vocabulary = classifier.vocabulary
-    call.files.find([path], needs_labels=False)  # so that it is a dependency, and no output
-    by_id = {"label_pattern", "labels"} & call.settings.given.keys()
-    source = call.open(needs_labels=bool(by_id) and "label" in call.settings[Quoting].field)
+    call.files.find([path], needs_labels=False)  # for --depfile, and so that no output replaces it
+    is_labelled_by_id = "label_pattern" in call.settings.given or "labels" in call.settings.given
+    source = call.open(needs_labels=is_labelled_by_id and "label" in call.settings[Quoting].field)
     look_up = call.keep(source)
     recipe = Recipe(vocabulary.analysis, columns=Columns(vocabulary, "vocabulary", shown(path)))
     counts = vectorize(source, recipe, call.runtime, call.report)

@@ -84,20 +84,22 @@ def _concordance(call: Invocation, terms: tuple[str, ...], words: int) -> Table:
 
     corpus = require_text(call.open())
     look_up, analysis = call.keep(corpus, text=True), call.recipe(corpus).analysis
-    return call.quote(
-        concordance(corpus, analysis, terms, words, call.runtime, call.report), look_up
-    )
+    table = concordance(corpus, analysis, terms, words, call.runtime, call.report)
+    return call.quote(table, look_up)
 
 
 def _vocabulary_view(call: Invocation, vocabulary: Vocabulary, options: Show) -> list[Table]:
+    """The table for files and pipes, and then any others for the screen."""
     budget, report = call.runtime.budget, call.report
+    # This refuses options that contradict the vocabulary's own analysis.
     resolve_analysis(call.settings, budget, report, vocabulary.analysis, "the vocabulary")
     if options.keywords or options.by_label or options.keyness or options.doc:
         raise DataError("A vocabulary has no documents.\nGive the matrix or the text.")
     if options.term:
         return [views.term_table(vocabulary, None, options.term, report)]
     top = inspection.term_table(vocabulary, largest(vocabulary.count, inspection.SCREEN_ROWS))
-    return [overview := vocabulary_overview(vocabulary), overview, top]
+    overview = vocabulary_overview(vocabulary)
+    return [overview, overview, top]
 
 
 def _matrix_view(
@@ -106,9 +108,8 @@ def _matrix_view(
     if not matrix.has_terms:
         raise wrong_kind(matrix, name, "this view")
     if options.keyness:
-        return contrast.keyness_table(
-            matrix, name, options.keywords or (KEYWORDS if is_screen else None)
-        )
+        most = options.keywords or (KEYWORDS if is_screen else None)
+        return contrast.keyness_table(matrix, name, most)
     if options.term and options.by_label:
         return contrast.trend_table(*contrast.trends(matrix, name, options.term))
     matrix = ensure_statistics(matrix, call.runtime, call.report)
@@ -118,5 +119,5 @@ def _matrix_view(
         return views.term_table(matrix.vocabulary, matrix, options.term, call.report)
     if matrix.kind != "weights":
         matrix = weigh(matrix, default_weighting(matrix.vocabulary), call.runtime, call.report)
-    table = views.label_table if options.by_label else views.keyword_table
-    return table(matrix, options.keywords or KEYWORDS)
+    make_table = views.label_table if options.by_label else views.keyword_table
+    return make_table(matrix, options.keywords or KEYWORDS)

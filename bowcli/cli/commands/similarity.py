@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bowcli.arrays.segments import steps
 from bowcli.arrays.strings import STEP, Strings
 from bowcli.cli.invocation import Invocation
-from bowcli.cli.outputs import Delivery
+from bowcli.cli.outputs import Delivery, Shape
 from bowcli.cli.pairs import Explaining, Lookups, keep_for_pairs, kept_records, pair_table
 from bowcli.corpus.inputs import Inputs
 from bowcli.corpus.plain import listed_name
@@ -42,9 +42,7 @@ def run(call: Invocation) -> None:
     for pair in CONFLICTS:
         call.settings.keep_one(*pair)
     options = call.settings[Similarity]
-    delivery = Delivery(
-        call, "records" if options.unique else "table" if options.groups else "scores"
-    )
+    delivery = Delivery(call, _shape(options))
     for name in ("explain", "field"):
         if call.settings.given.get(name) and delivery.format == "npz":
             raise UsageError(f"A matrix has no place for --{name}.\nWrite .tsv, .csv or .jsonl.")
@@ -67,10 +65,8 @@ def run(call: Invocation) -> None:
     search = search_for(options, compared.measure)
     call.report.facts["score"] = f"{search.metric} over {search.weight}"
     if options.groups or options.unique:
-        rows, found = (
-            compared.corpus.rows,
-            find_duplicates(compared, search, call.runtime, call.report),
-        )
+        rows = compared.corpus.rows
+        found = find_duplicates(compared, search, call.runtime, call.report)
         records = (rows.records[some] for some in steps(len(rows.records), STEP))
         explaining = _explaining(call, delivery, compared, terms)
         _deliver_duplicates(call, delivery, source, found, rows.ids, records, lookups, explaining)
@@ -78,15 +74,20 @@ def run(call: Invocation) -> None:
         _deliver_neighbours(call, delivery, compared, terms, search, lookups)
     if options.query:
         unmatched = call.report.tally.examples.get(Event.STRANGER, [])
-        call.report.notes += filter(
-            None, dict.fromkeys(advise(q, terms.analysis) for q in unmatched)
-        )
+        advice = dict.fromkeys(advise(query, terms.analysis) for query in unmatched)
+        call.report.notes += filter(None, advice)
+
+
+def _shape(options: Similarity) -> Shape:
+    if options.unique:
+        return "records"
+    return "table" if options.groups else "scores"
 
 
 def _for_duplicates(recipe: Recipe, *, has_ngrams: bool) -> Recipe:
     analysis = recipe.analysis
     if not has_ngrams and not recipe.columns and analysis.analyzer == "word":
-        analysis = replace(analysis, ngrams=(1, 2))  # words alone cannot tell their order
+        analysis = replace(analysis, ngrams=(1, 2))  # so that the order of the words counts
     return replace(recipe, analysis=analysis, needs_terms=False)
 
 

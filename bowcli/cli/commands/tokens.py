@@ -14,11 +14,9 @@ def run(call: Invocation) -> None:
         or analysis.phrases
         or analysis.token_pattern
     )
+    separator = " | " if has_spaces else " "
     blocks = (
-        (
-            Picked.all_of(rows.documents.ids()),
-            Lists(terms, rows.sizes, " | " if has_spaces else " "),
-        )
+        (Picked.all_of(rows.documents.ids()), Lists(terms, rows.sizes, separator))
         for rows, terms in cut(corpus, analysis, call.runtime, call.report)
     )
     delivery.table(call.quote(Table(("document", "terms"), blocks), look_up))
