@@ -33,7 +33,8 @@ def read_config(path: str, command: str) -> dict[str, Any]:
         options = options_in(*GROUPS[key.value])
         for inner, value in file.entries(node):
             parsed = file.value(inner, value, options, at_top=False)
-            own |= parsed if key.value == command else {}
+            if key.value == command:
+                own |= parsed
     known = options_in(*GROUPS[command])
     return {name: v for name, v in (top | own).items() if name in known and v is not None}
 
@@ -86,7 +87,8 @@ class _File:
         self, key: yaml.Node, node: yaml.Node, options: dict[str, Option], *, at_top: bool
     ) -> dict[str, Any]:
         name = key.value.replace("-", "_")
-        name = f"{name}_" if f"{name}_" in options else name
+        if f"{name}_" in options:  # a keyword of Python, such as try
+            name += "_"
         switch = options.get(name.removeprefix("no_"))
         if switch and switch.parse is None:
             return {name.removeprefix("no_"): self._switch(node, name)}
@@ -109,9 +111,10 @@ class _File:
     def _switch(self, node: yaml.Node, name: str) -> bool | None:
         if _is_null(node):
             return None
-        if (value := SWITCHES.get(self._scalar(node).lower())) is None:
+        value = SWITCHES.get(self._scalar(node).lower())
+        if value is None:
             raise self._error(node, f"{name} takes true or false.")
-        return value != name.startswith("no_")
+        return not value if name.startswith("no_") else value
 
     def _scalar(self, node: yaml.Node) -> str:
         if not isinstance(node, yaml.ScalarNode):
@@ -127,6 +130,7 @@ class _File:
         return list_source(entry, self._beside(entry), name, in_list=in_list)
 
     def _beside(self, path: str) -> str:
+        """A relative path starts at the configuration's own folder."""
         if path in ("", "-") or is_url(path):
             return path
         local = os.path.expanduser(os.fsdecode(path.encode()))
@@ -135,9 +139,12 @@ class _File:
     def _check_size(self, source: str) -> None:
         aliases = depth = 0
         for event in yaml.parse(source, yaml.BaseLoader):
-            aliases += isinstance(event, yaml.AliasEvent)
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent):
+                aliases += 1
+            elif isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
             if aliases > MOST_ALIASES or depth > DEEPEST:
                 limits = f"past the limit of {MOST_ALIASES} aliases or {DEEPEST} levels."
                 raise UsageError(f"{self._place(event.start_mark)}: {limits}")

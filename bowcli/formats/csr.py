@@ -10,7 +10,8 @@ from bowcli.model import NAMELESS, Rows
 
 
 def to_csr(blocks: Iterable[Rows], width: int, dtype: str) -> csr_matrix:
-    if not (held := list(blocks)):
+    held = list(blocks)
+    if not held:
         return csr_matrix((0, width), dtype=dtype)
     bounds = offsets(np.concatenate([rows.sizes for rows in held]))
     index = np.int32 if bounds[-1] < 1 << 31 else np.int64
@@ -20,6 +21,6 @@ def to_csr(blocks: Iterable[Rows], width: int, dtype: str) -> csr_matrix:
 
 
 def from_csr(matrix: csr_matrix) -> Rows:
-    """The matrix has sorted columns, each once. The rows' lengths are unknown."""
+    """Each row's columns must be sorted and distinct. Its size stands in for its length."""
     sizes = np.diff(matrix.indptr)
     return Rows(sizes, matrix.indices, matrix.data, sizes, NAMELESS)

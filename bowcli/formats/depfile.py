@@ -40,9 +40,14 @@ def make_rules(targets: Sequence[str], dependencies: Iterable[str]) -> bytes:
     # To Make, a folder with its slash and without it are two targets.
     goals = [*map(_name, targets), *(_name(own) + b"/" for own in targets if own.endswith("/"))]
     rule = b" ".join(goals) + b":" + b"".join(b" \\\n " + name for name in names)
-    # A guard cannot be spelled for a name with a wildcard, so that one has an idle recipe.
-    own = (b"%b: ;" % n if b"?" in n else b"%b:\n.PHONY: %b" % (n, n + GUARD) for n in names)
-    return DEPFILE_TITLE + b"\n".join([rule, b"", *own, b"", *_idle_twins(), b""])
+    lines = [rule, b"", *map(_empty_rule, names), b"", *_idle_twins(), b""]
+    return DEPFILE_TITLE + b"\n".join(lines)
+
+
+def _empty_rule(name: bytes) -> bytes:
+    if b"?" in name:  # a guard cannot be spelled with a wildcard, so this gets an idle recipe
+        return name + b": ;"
+    return name + b":\n.PHONY: " + name + GUARD
 
 
 def _idle_twins() -> Iterator[bytes]:
@@ -63,4 +68,5 @@ def _name(path: str) -> bytes:
     if re.fullmatch(rb"(\./)*(\.[A-Z_]+|[-s]?include|(un)?(define|export)|override|private)", name):
         name = os.fsencode(os.path.abspath(path))
     special = rb"""[^\w.,/+@'"!^\x80-\xff-]"""
-    return re.sub(special, lambda match: ESCAPES.get(match[0], b"?"), re.sub(rb" \Z", b"?", name))
+    name = re.sub(rb" \Z", b"?", name)
+    return re.sub(special, lambda match: ESCAPES.get(match[0], b"?"), name)

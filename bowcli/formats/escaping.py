@@ -16,13 +16,17 @@ FORMULA_OPENERS = "=+-@"
 TSV_ESCAPE = r'\\(?:x[0-9a-f]{2}|[tnr\\"])'
 
 
-def visible(match: re.Match[str]) -> str:
+def _visible(match: re.Match[str]) -> str:
     return NAMED.get(match[0]) or match[0].encode("unicode_escape").decode()
+
+
+def with_visible_controls(text: str) -> str:
+    return re.sub(f"[{CONTROL}]", _visible, text)
 
 
 def tsv_cell(text: str) -> str:
     """An opening quote is escaped too, or pandas would read on to the next one."""
-    text = re.sub(rf'[{CONTROL}\\]|^"', visible, text)
+    text = re.sub(rf'[{CONTROL}\\]|^"', _visible, text)
     if _is_formula(text) and not re.fullmatch(r"@\w+", text):
         return re.sub("[^ ]", lambda opener: f"\\x{ord(opener[0]):02x}", text, count=1)
     return text
@@ -44,7 +48,7 @@ def _is_formula(text: str) -> bool:
 def csv_cell(text: str) -> str:
     if _is_formula(text):
         text = "'" + text
-    text = re.sub(f"(?![\t\n\r])[{CONTROL}]", visible, text)
+    text = re.sub(f"(?![\t\n\r])[{CONTROL}]", _visible, text)
     # Semicolons and tabs separate cells in some spreadsheets, and could start a formula there.
     return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\n\r]', text) else text
 

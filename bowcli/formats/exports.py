@@ -18,7 +18,7 @@ from bowcli.settings.values import NUMBER
 
 MOST_CSV_COLUMNS = 100_000
 MOST_CSV_CELLS = 100_000_000
-DENSE_CELLS = 1 << 18  # made at a time
+DENSE_CELLS = 1 << 18  # how many cells of a CSV are made at a time
 
 
 def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
@@ -95,7 +95,7 @@ def labels_of(blocks: Sequence[StoredRows]) -> list[str]:
     for block in blocks:
         if len(block.sizes):
             encoded = block.labels_json.read().tobytes() or b"[null]"
-            labels.update(map(_only, set(msgspec.json.decode(encoded, type=list[Label]))))
+            labels.update(map(_only_label, set(msgspec.json.decode(encoded, type=list[Label]))))
     if None in labels and len(labels) > 1:
         raise DataError(
             f"{_first_unlabelled(blocks)} has no label, and SVMlight has no way to say so.\n"
@@ -104,8 +104,9 @@ def labels_of(blocks: Sequence[StoredRows]) -> list[str]:
     return sorted(filter(None, labels))
 
 
-def _only(label: Label) -> str | None:
-    if len(each := each_label(label)) > 1:
+def _only_label(label: Label) -> str | None:
+    each = each_label(label)
+    if len(each) > 1:
         raise DataError(
             f"A document has the labels {label_text(label)}, and SVMlight takes one.\n"
             "Write .npz or .jsonl."
@@ -135,7 +136,7 @@ def svmlight(
 
     def lines(block: StoredRows) -> bytes:
         rows = block.load()
-        named = map(_only, rows.documents.labels())
+        named = map(_only_label, rows.documents.labels())
         labels = Strings.of([numbers.get(label, label or "") for label in named])
         cells: list[Strings | bytes] = [b" ", _from_one(rows.columns), b":", _values(rows, dtype)]
         return join(labels, join_each(cells, rows.sizes, b""), b"\n").text()

@@ -24,11 +24,12 @@ class Stamp(Struct, frozen=True, gc=False):
 
     def fits(self, file: IO[bytes] | int, *, by_inode: bool) -> bool:
         """A file at a URL brings its own stamp, where `modified` stands for its ETag, if any."""
-        if hasattr(raw := getattr(file, "raw", file), "stamp"):
-            now = raw.stamp or self
-            return now.size == self.size and (now.modified or self.modified) == (
-                self.modified or now.modified
-            )
+        raw = getattr(file, "raw", file)
+        if hasattr(raw, "stamp"):
+            now: Stamp = raw.stamp or self
+            if now.modified and self.modified and now.modified != self.modified:
+                return False
+            return now.size == self.size
         status = os.fstat(file if isinstance(file, int) else file.fileno())
         if by_inode and self.inode and self.inode != status.st_ino:
             return False
@@ -45,7 +46,8 @@ def identity_of(file: str | int, status: os.stat_result) -> Identity:
 def identity(file: str | int) -> Identity | None:
     """None for anything but a regular file or a URL."""
     if isinstance(file, str) and is_url(file):
-        return identity(local) if (local := on_disk(file)) else shown(file)
+        local = on_disk(file)
+        return identity(local) if local else shown(file)
     try:
         status = os.stat(file)
     except OSError:

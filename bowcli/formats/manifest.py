@@ -41,18 +41,16 @@ class Manifest(Struct, kw_only=True):
 
 
 def manifest_in(folder: str) -> str | None:
-    """Its path, if the folder has one of bowcli's."""
+    """The path of the folder's manifest, if it has one that bowcli wrote."""
     path = inside(folder, MANIFEST)
+    passed_over: type[DataError] = DataError  # an unreadable file is reported when it is an input
     if is_url(path):
         from bowcli.formats.remote import Missing
 
-        with suppress(Missing):
-            return path if own_output(read_bytes(path, HEAD)) == "shards" else None
+        passed_over = Missing
+    elif not os.path.isfile(path):
         return None
-    with suppress(DataError):  # as any other file of a folder, it is then reported when read
-        return (
-            path
-            if os.path.isfile(path) and own_output(read_bytes(path, HEAD)) == "shards"
-            else None
-        )
+    with suppress(passed_over):
+        if own_output(read_bytes(path, HEAD)) == "shards":
+            return path
     return None

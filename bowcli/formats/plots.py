@@ -8,13 +8,14 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from bowcli.arrays.segments import Array, largest
-from bowcli.formats.escaping import CONTROL, visible
+from bowcli.formats.escaping import with_visible_controls
 from bowcli.model import Vocabulary
 
 FORMATS = ("png", "svg")
 TOP_TERMS = 20
 MOST_TICKS = 40
 LONGEST_LABEL = 28
+LONGEST_TOPIC = 45
 STYLE = {
     "text.parse_math": False,  # a $ in a term is only a $
     "svg.hashsalt": "bowcli",  # the same bytes every time
@@ -32,7 +33,8 @@ def save(draw: Drawing, file: BinaryIO, format: str) -> bool:
     from matplotlib.figure import Figure
 
     with rc_context(STYLE), warnings.catch_warnings(record=True, action="always") as caught:  # type: ignore[arg-type]
-        draw(figure := Figure(layout="constrained"))
+        figure = Figure(layout="constrained")
+        draw(figure)
         figure.savefig(file, format=format, dpi=120, metadata={"Date": None})
     return format == "svg" or not any("Glyph" in str(warning.message) for warning in caught)
 
@@ -80,7 +82,7 @@ def trends(terms: Sequence[str], labels: Sequence[str], rates: Array) -> Drawing
     def draw(figure: Any) -> None:
         figure.set_size_inches(10, 5)
         axes, places = figure.subplots(), np.arange(len(labels), dtype=float)
-        if is_number := all(re.fullmatch(r"[0-9]{1,9}", label) for label in labels):
+        if all(re.fullmatch(r"[0-9]{1,9}", label) for label in labels):
             places = np.array(labels, float)
             axes.locator_params(axis="x", integer=True)
         else:
@@ -88,7 +90,7 @@ def trends(terms: Sequence[str], labels: Sequence[str], rates: Array) -> Drawing
             axes.set_xticks(places[::every], _labels(labels[::every]), rotation=45, ha="right")
         marks, width = [], 0.8 / len(terms)
         for number, own in enumerate(rates):
-            if is_number or all(label[0].isdigit() for label in labels):
+            if all(label[0].isdigit() for label in labels):
                 marks += axes.plot(places, own, marker="o", markersize=3)
             else:
                 marks.append(axes.bar(places - 0.4 + (number + 0.5) * width, own, width))
@@ -109,13 +111,8 @@ def topic_map(places: Array, topics: Array, names: Sequence[str]) -> Drawing:
             axes.scatter(*own.T, s=12, color=colour, linewidths=0)
             middle = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
             box = {"facecolor": "white", "edgecolor": colour, "alpha": 0.85, "boxstyle": "round"}
-            axes.text(
-                *middle,
-                re.sub(f"[{CONTROL}]", visible, names[topic])[:45],
-                size=8,
-                ha="center",
-                bbox=box,
-            )
+            name = with_visible_controls(names[topic])[:LONGEST_TOPIC]
+            axes.text(*middle, name, size=8, ha="center", bbox=box)
         axes.set_axis_off()
         axes.set_title(f"{len(places):,} documents; near ones have similar topics")
 
@@ -123,5 +120,5 @@ def topic_map(places: Array, topics: Array, names: Sequence[str]) -> Drawing:
 
 
 def _labels(texts: Sequence[str]) -> list[str]:
-    shown = [re.sub(f"[{CONTROL}]", visible, text) for text in texts]
+    shown = map(with_visible_controls, texts)
     return [t if len(t) <= LONGEST_LABEL else "…" + t[1 - LONGEST_LABEL :] for t in shown]

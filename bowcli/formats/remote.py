@@ -83,9 +83,10 @@ def _stamp(details: dict[str, Any]) -> Stamp | None:
 def find(url: str, *, is_prefix: bool = False) -> dict[str, Stamp | None]:
     """The files below a prefix by their relative names, or one file by the empty name."""
     with _store(url, "read") as (store, path):
-        is_prefix = is_prefix or shown(url).endswith("/")
-        if not is_prefix and (details := store.info(path))["type"] != "directory":
-            return {"": _stamp(details)}
+        if not is_prefix and not shown(url).endswith("/"):
+            details = store.info(path)
+            if details["type"] != "directory":
+                return {"": _stamp(details)}
         if is_web(url):
             found = dict(_walk_pages(store, path))
         else:
@@ -141,7 +142,7 @@ def can_seek(url: str) -> bool:
 
 
 class RemoteFile(RawIOBase):
-    """Fails where it ends before its size. A web server is asked for parts only after a seek."""
+    """Reading fails if the data ends early. A web server is asked for parts only after a seek."""
 
     def __init__(self, url: str, stop: int | None = None) -> None:
         self._url, self._position, self._stop = url, 0, stop
@@ -168,8 +169,10 @@ class RemoteFile(RawIOBase):
     def tell(self) -> int:
         return self._position
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        position = offset + (0, self._position, self.stamp.size if self.stamp else 0)[whence]
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        size = self.stamp.size if self.stamp else 0
+        starts = {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: size}
+        position = starts[whence] + offset
         if position < 0:
             raise OSError("A position cannot be negative.")
         with _failures_named(self._url, "read"):
@@ -223,7 +226,7 @@ def upload(file: str, url: str) -> None:
 
 
 def copy(sources: Sequence[str], targets: Sequence[str]) -> None:
-    """Within one store, which does it without sending the bytes here."""
+    """Copies within one store, so the bytes do not pass through this machine."""
     with _store(targets[0], "write") as (store, _):
         pairs = zip(sources, targets, strict=True)
         list(Lazy(pairs, REQUESTS, lambda pair: store.cp_file(*map(_path_of, pair))))

@@ -50,7 +50,8 @@ class ShardedMatrix(MatrixFile):
     def _member(self, name: str) -> bytes | None:
         for member in self._manifest.members:
             if member.file.rpartition("/")[2] == name:
-                if crc32(content := read_bytes(self._path_of(member.file))) != member.checksum:
+                content = read_bytes(self._path_of(member.file))
+                if crc32(content) != member.checksum:
                     raise ValueError(f"{name} is not the one that its manifest lists")
                 return content
         return None
@@ -60,8 +61,9 @@ class ShardedMatrix(MatrixFile):
             yield from self._shard_blocks(shard)
 
     def _shard_blocks(self, shard: Shard) -> Iterator[Rows]:
+        path = self._path_of(shard.file)
         try:
-            file = open_bytes(path := self._path_of(shard.file))
+            file = open_bytes(path)
         except OSError as error:
             raise unreadable(path, error) from error
         with file, damage_reported(shown(path), "shard"), ZipFile(file) as archive:
@@ -76,13 +78,20 @@ class ShardedMatrix(MatrixFile):
 
 
 def open_saved_matrix(path: str) -> MatrixFile | None:
-    """None for anything else, and for a matrix that can only be read from start to end."""
+    """None if it is not a matrix, or if it can only be read from start to end, as a pipe can."""
     name = shown(path)
-    is_folder = os.path.isdir(path) or (is_url(path) and not name.endswith((".npz", ".json")))
-    if is_folder and (not is_web(path) or name.endswith("/")) and (manifest := manifest_in(path)):
+    is_in_store = is_url(path) and not is_web(path)
+    if is_web(path):
+        may_be_folder = name.endswith("/")
+    elif is_in_store:
+        may_be_folder = not name.endswith((".npz", ".json"))
+    else:
+        may_be_folder = os.path.isdir(path)
+    if may_be_folder and (manifest := manifest_in(path)):
         return ShardedMatrix(manifest, name)
-    if not os.path.isfile(path) and not (is_url(path) and not is_web(path)):
+    if not (is_in_store or os.path.isfile(path)):
         return None
-    if own_output(head := read_bytes(path, HEAD)) == "shards":
+    head = read_bytes(path, HEAD)
+    if own_output(head) == "shards":
         return ShardedMatrix(path, name)
     return MatrixFile(path, name) if is_matrix(head, name) else None

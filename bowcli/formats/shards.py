@@ -39,7 +39,8 @@ def write_shard(
     folder: str, number: int, blocks: Sequence[StoredRows], width: int, dtype: str, compress: bool
 ) -> Shard:
     label = "bowcli.json", [msgspec.json.encode({"format": SHARD_FORMAT, "version": VERSION})]
-    with storage.writing(inside(folder, name := f"{number:05}.npz")) as file:
+    name = f"{number:05}.npz"
+    with storage.writing(inside(folder, name)) as file:
         checksum = npz.write_archive(
             [label, *npz.row_members(blocks, width, dtype)], file, compress=compress
         )
@@ -65,7 +66,8 @@ class ShardFolder:
         names = storage.names_in(self.final)
         self._stale = [name for name in names if re.fullmatch(STALE_NAME, name)]
         self._old = self._own_among(names)
-        if others := sorted(n for n in names - {*self._old, MANIFEST} if not n.startswith(".")):
+        others = sorted(name for name in names - {*self._old, MANIFEST} if not name.startswith("."))
+        if others:
             raise self._not_ours(others)
         if is_url(self.final):
             with storage.writing(inside(self.temporary, "probe")):  # fail now, not after the work
@@ -80,7 +82,8 @@ class ShardFolder:
         """The files of an earlier result."""
         if MANIFEST not in names:
             return []
-        if not (path := manifest_in(self.final)):
+        path = manifest_in(self.final)
+        if not path:
             raise self._not_ours([MANIFEST])
         try:
             old = msgspec.json.decode(read_bytes(path))
@@ -104,7 +107,8 @@ class ShardFolder:
     ) -> None:
         listed = []
         for name, pieces in members:
-            listed.append(member := Member(name, 0))
+            member = Member(name, checksum=0)
+            listed.append(member)
             with storage.writing(inside(self.temporary, name)) as file:
                 for piece in pieces:
                     file.write(piece)
@@ -143,10 +147,8 @@ class ShardFolder:
     def _tidy_up(self) -> None:
         storage.remove_files([inside(self.final, name) for name in self._old])
         storage.duplicate(
-            *(
-                [inside(folder, name) for name in self._files]
-                for folder in (self.temporary, self.final)
-            )
+            [inside(self.temporary, name) for name in self._files],
+            [inside(self.final, name) for name in self._files],
         )
         self._write_manifest("")
         for name in [self._hidden, *self._stale]:

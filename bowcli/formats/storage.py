@@ -25,13 +25,17 @@ def writing(path: str) -> Iterator[BinaryIO]:
     """The file appears whole, even if two workers write it at once."""
     folder = None if is_url(path) else os.path.dirname(path)
     with failure_named(path), TemporaryDirectory(prefix=".bowcli-writing-", dir=folder) as private:
-        with open(temporary := os.path.join(private, "file"), "wb") as file:
+        temporary = os.path.join(private, "file")
+        with open(temporary, "wb") as file:
             yield file
-        (remote.upload if folder is None else os.replace)(temporary, path)
+        if is_url(path):
+            remote.upload(temporary, path)
+        else:
+            os.replace(temporary, path)
 
 
 def names_in(folder: str) -> set[str]:
-    """Of what lies directly in it."""
+    """The names directly in the folder, or none if it does not exist."""
     with failure_named(folder), suppress(FileNotFoundError, remote.Missing):
         if is_url(folder):
             return {name.partition("/")[0] for name in remote.find(folder, is_prefix=True)}

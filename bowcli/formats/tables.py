@@ -12,7 +12,7 @@ from bowcli.formats.escaping import as_csv, as_json, as_tsv
 from bowcli.model import Cells, Lists, Picked, Table
 
 SEPARATORS = {"tsv": b"\t", "csv": b","}
-FEW_PICKED = 1000  # of a list this many times as long, only the picked texts are escaped
+FEW_PICKED = 1000  # if fewer than one text in this many is picked, only those are escaped
 ESCAPERS = {"tsv": as_tsv, "csv": as_csv, "jsonl": as_json}
 
 

@@ -1,4 +1,4 @@
-"""An output at a URL. It is uploaded under a hidden name, and takes its own with the others."""
+"""An output at a URL. It is uploaded under a hidden name, and renamed with the other outputs."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from bowcli.settings.locations import is_web, shown
 
 
 class Upload(Destination):
-    """A web server can only be sent a file, so that waits until the end."""
+    """A web server cannot rename a file, so it is sent nothing until the run has succeeded."""
 
     def __init__(self, url: str) -> None:
         self.path, self.name, self.final = url, shown(url), url

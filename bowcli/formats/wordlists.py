@@ -19,7 +19,8 @@ def list_source(entry: str, as_path: str, option: str, *, in_list: bool) -> str:
     if option == "stop_words" and is_built_in:
         return entry
     is_file = entry.endswith(".txt") or (("." in entry or "/" in entry) and os.path.isfile(as_path))
-    return as_path if is_file or is_url(entry) or not in_list else Word(entry)
+    is_word = in_list and not is_file and not is_url(entry)
+    return Word(entry) if is_word else as_path
 
 
 def parse_word_list(data: bytes, path: str, *, keeps_spaces: bool = False) -> list[str]:
