@@ -26,8 +26,9 @@ def min_df_choices(vocabulary: Vocabulary) -> Iterator[tuple[int, int, float]]:
     """For a few values of --min-df, the terms that would be left and their share of the text."""
     for least in MIN_DFS:
         kept = vocabulary.document_frequency >= least
-        if 0 < (terms := np.count_nonzero(kept)) < vocabulary.width:
-            yield least, int(terms), float(vocabulary.count.sum(where=kept) / vocabulary.words)
+        terms = int(np.count_nonzero(kept))
+        if 0 < terms < vocabulary.width:
+            yield least, terms, float(vocabulary.count.sum(where=kept) / vocabulary.words)
 
 
 def estimated_terms(occupied: int, width: int) -> float:
@@ -44,16 +45,16 @@ def collision_rate(terms: float, width: int) -> float:
     return float(1 - (1 - 1 / width) ** max(terms - 1, 0))
 
 
-def grid(rows: Sparse, vocabulary: Vocabulary, height: int, width: int) -> tuple[list[str], Array]:
+def _grid(rows: Sparse, vocabulary: Vocabulary) -> tuple[list[str], Array]:
     """The first rows as a dense table: all columns if they are few, else the most used ones."""
-    sizes = rows.sizes[:height]
+    sizes = rows.sizes[:SCREEN_ROWS]
     columns, values = rows.columns[: sizes.sum()], rows.values[: sizes.sum()]
     used, places = np.unique(columns, return_inverse=True)
     dense = np.zeros((len(sizes), len(used)), values.dtype)
     dense[owners(sizes), places] = values
     shown = np.arange(len(used))
-    if len(used) > width:
-        shown = largest(np.abs(dense.astype(float)).sum(axis=0), width)
+    if len(used) > SCREEN_COLUMNS:
+        shown = largest(np.abs(dense.astype(float)).sum(axis=0), SCREEN_COLUMNS)
     return vocabulary.names(used[shown]).tolist(), dense[:, shown]
 
 
@@ -65,7 +66,7 @@ def grid_table(blocks: Iterable[Rows], vocabulary: Vocabulary) -> Table:
             first.append(rows)
         documents += len(rows.sizes)
     corner = Sparse.of(first)
-    names, dense = grid(corner, vocabulary, SCREEN_ROWS, SCREEN_COLUMNS)
+    names, dense = _grid(corner, vocabulary)
     block: list[Cells] = [corner.ids[:SCREEN_ROWS], *dense.T]
     return Table(["document", *names], [block], (documents, 1 + vocabulary.width))
 
@@ -77,7 +78,7 @@ def keywords(rows: Rows, vocabulary: Vocabulary, number: int) -> Sequence[Cells]
 
 
 def rows_by_label(labels: Sequence[Label]) -> dict[str, Array]:
-    """In the labels' order. A document with several labels is under each."""
+    """Each label's rows, with the labels sorted. A document with several is under each."""
     members: dict[str, list[int]] = {}
     for row, label in enumerate(labels):
         for name in each_label(label):

@@ -35,7 +35,7 @@ class Event(StrEnum):
     WORD = "word|s"
     TERM = "term occurrence|s"
     UNKNOWN = "term occurrence|s outside the vocabulary"
-    STRANGER = "query|s that share no term with the corpus"
+    STRANGER = "query text|s with no term of the corpus"
     STOP_WORD = "stop word|s"
     TOO_LONG = "word|s of more than 255 characters"
     TOO_SHORT = "word|s under --min-length"
@@ -107,10 +107,10 @@ class Tally:
     def __init__(self) -> None:
         self.counts: Counter[Event] = Counter()
         self.examples: dict[Event, list[str]] = {}
-        self.fields: set[str] = set()  # the wanted ones that some record has
-        self.hints: set[str] = set()  # what suggests another way to read the input
-        self.formats: Counter[str] = Counter()  # of the files
-        self.estimated: set[Event] = set()
+        self.fields: set[str] = set()  # the fields that were asked for and that some record has
+        self.hints: set[str] = set()  # signs that the input should be read another way
+        self.formats: Counter[str] = Counter()  # how many files have each format
+        self.estimated: set[Event] = set()  # the events whose numbers are not exact
 
     def __getitem__(self, event: Event) -> int:
         return self.counts[event]
@@ -133,7 +133,8 @@ class Tally:
 
     def _phrase(self, event: Event) -> str:
         if event in self.estimated:
-            return f"about {plural(int(float(f'{self[event]:.1e}')), event)}"
+            to_two_digits = int(float(f"{self[event]:.1e}"))
+            return f"about {plural(to_two_digits, event)}"
         return plural(self[event], event)
 
 
@@ -141,13 +142,14 @@ class Report:
     """A run's tally, its findings by heading, its warnings, and the files that it read."""
 
     def __init__(self) -> None:
-        self.tally, self.lost = Tally(), Tally()
+        self.tally = Tally()
+        self.lost = Tally()  # the events of all inputs, from which a quiet run takes the LOST ones
         self.facts: dict[str, str] = {}
         self.notes: list[str] = []
         self.paths_read: list[str] = []
 
     def note_events(self, tally: Tally) -> None:
-        """Warns of what one input's tally holds."""
+        """Adds a note, with examples, for each NAMED event in one input's tally."""
         self.lost.absorb(tally)
         for event in NAMED:
             if tally[event]:
