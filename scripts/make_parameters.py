@@ -2,10 +2,11 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from inspect import get_annotations
 
 from bowcli.api.spelling import in_python_terms
-from bowcli.settings.options import options_of
+from bowcli.settings.options import Group, options_of
 from bowcli.settings.python import VECTORIZER
 from bowcli.settings.shared import Input
 
@@ -22,7 +23,7 @@ from bowcli.settings.shared import Tokenizer
 
 Path = str | PathLike[str]
 '''
-# Python may give these in more forms than the one that they are stored in.
+# A caller may give these in more forms than the type that they are stored as.
 WIDER_TYPES = {
     "ngrams": "int | str | tuple[int, int]",
     "word_rules": "str | list[str]",
@@ -41,14 +42,14 @@ WIDER_TYPES = {
 TOKENIZER = "A function from folded text to its words, in place of the word rule."
 
 
-def type_of(group, name):
+def type_of(group: type[Group], name: str) -> str:
     declared = get_annotations(group)[name].__origin__
     text = declared.__name__ if type(declared) is type else str(declared)
     text = re.sub(r"Optional\[(.*)\]", r"\1 | None", text.replace("typing.", ""))
     return WIDER_TYPES.get(name) or text.replace("tuple[str, ...]", "str | Iterable[str]")
 
 
-def meaning(group, name):
+def meaning(group: type[Group], name: str) -> str:
     option, default = options_of(group)[name], getattr(group(), name)
     text = in_python_terms(option.help)
     if default is True:  # the help describes the switch that turns it off
@@ -56,15 +57,15 @@ def meaning(group, name):
     return f"{text} Default: {option.default_text}." if option.default_text else text
 
 
-def wrapped(text, indent):
+def wrapped(text: str, indent: int) -> str:
     return textwrap.fill(text, 96, initial_indent="    ", subsequent_indent=" " * indent)
 
 
-def field(declaration, help):
+def field(declaration: str, help: str) -> str:
     return f"    {declaration}\n".replace("'", '"') + wrapped(f'"""{help}"""', 4)
 
 
-def lines():
+def lines() -> Iterator[str]:
     yield OPENING
     yield "\n@dataclass(kw_only=True, eq=False, repr=False)\nclass VectorizerParameters:"
     for name, group in VECTORIZER.items():

@@ -1,8 +1,10 @@
 """Prints docs/reference.md from the options' declarations. Run it with `make reference`."""
 
+from collections.abc import Iterator
+
 from bowcli.cli.help import COMMANDS
 from bowcli.settings.commands import GROUPS
-from bowcli.settings.options import default_text, flags_of, options_of
+from bowcli.settings.options import Group, default_text, flags_of, options_of
 from bowcli.settings.shared import SHARED
 
 OPENING = """# Reference
@@ -12,25 +14,28 @@ option's name in a [configuration file](pipelines.md#configuration-files). An op
 repeated."""
 
 
-def table(*groups):
+def table(*groups: type[Group]) -> str:
     rows = [row(group, name) for group in groups for name in options_of(group)]
     header = ["| Option | Key | Default | Meaning |", "|---|---|---|---|"]
     return "\n".join(header + rows) if rows else ""
 
 
-def row(group, name):
+def row(group: type[Group], name: str) -> str:
     option = options_of(group)[name]
-    usage = f"{', '.join(flags_of(group, name))} {option.metavar}".strip()
-    key = "" if name == "config" else f"`{flags_of(group, name)[0][2:].replace('-', '_')}`"
-    cells = f"`{usage}`" + " …" * option.repeatable, key, default_text(group, name), option.help
+    flags = flags_of(group, name)
+    usage = f"{', '.join(flags)} {option.metavar}".strip()
+    usage = f"`{usage}` …" if option.repeatable else f"`{usage}`"
+    key = "" if name == "config" else f"`{flags[0].removeprefix('--').replace('-', '_')}`"
+    cells = usage, key, default_text(group, name), option.help
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def sections():
+def sections() -> Iterator[str]:
     yield OPENING
     for name, help in COMMANDS.items():
         own, *shared = GROUPS[name]
-        links = ", ".join(f"[{h}](#{h.lower()})" for h in dict.fromkeys(map(SHARED.get, shared)))
+        headings = dict.fromkeys(SHARED[group] for group in shared)
+        links = ", ".join(f"[{heading}](#{heading.lower()})" for heading in headings)
         yield from (f"## {name}", f"{help.summary} {help.details}", table(own))
         yield f"Shared options: {links}."
         yield "\n".join(["```sh", *help.examples, "```"])
