@@ -161,7 +161,9 @@ class Vectorizer(Estimator):
                 if fitting.needs_fitting(recipe, settings):
                     raise NotFittedError("This Vectorizer is not fitted yet.\nCall fit first.")
                 with closing(Runtime(settings[Run])) as runtime:
-                    _, transformer = fitting.fit(nothing, recipe, settings, runtime, keeps_rows=False)
+                    _, transformer = fitting.fit(
+                        nothing, recipe, settings, runtime, keeps_rows=False
+                    )
             self._transformer, self._run = transformer, settings[Run]
         return self._transformer
 

@@ -75,6 +75,7 @@ def _confusion_table(table: Array, names: list[str]) -> Table:
         return Table(["true \\ predicted", *names], [[names, *table.T]])
     wrong = table - np.diag(table.diagonal())  # a grid would not fit, so list each class's mistakes
     texts = [
-        ", ".join(f"{names[c]} ({row[c]:,})" for c in largest(row, LISTED_MISTAKES) if row[c]) for row in wrong
+        ", ".join(f"{names[c]} ({row[c]:,})" for c in largest(row, LISTED_MISTAKES) if row[c])
+        for row in wrong
     ]
     return Table(("label", "right", "taken for"), [[names, table.diagonal(), texts]])
