@@ -105,7 +105,7 @@ class Similarity(Group, frozen=True):
     ] = None
     threshold: Annotated[
         float | None,
-        Option("Only pairs at least this close; without --top, all such pairs.", number(), "T"),
+        Option("Only pairs at least this close; without --top, every one, once.", number(), "T"),
     ] = None
     query: Annotated[
         tuple[str, ...], Option("Search the corpus for this text.", text, "TEXT", repeatable=True)
@@ -205,7 +205,7 @@ class Classify(Group, frozen=True):
     model: Annotated[
         str,
         Option(
-            "svm or logistic on TF-IDF, nb (naive Bayes) on counts, or nbsvm, a blend of svm and nb.",
+            "svm or logistic on TF-IDF, nb (naive Bayes) on counts, or nbsvm (svm with nb).",
             values.one_of("svm", "logistic", "nb", "nbsvm"),
             "NAME",
         ),
@@ -218,7 +218,12 @@ class Classify(Group, frozen=True):
     folds: Annotated[int, Option("Folds of cross-validation.", whole_number(2), "N")] = 5
     try_: Annotated[
         tuple[str, ...],
-        Option("Values to compare, as in c=0.1,1; ranks all combinations.", text, "KEY=A,B", repeatable=True),
+        Option(
+            "Values to compare, as in c=0.1,1; ranks all combinations.",
+            text,
+            "KEY=A,B",
+            repeatable=True,
+        ),
     ] = ()
     errors: Annotated[bool, Option("List the held-out mistakes, most confident first.")] = False
     test: Annotated[
