@@ -10,7 +10,7 @@ from support import REVIEWS, after, error, jsonl, run, same_matrix, shell, write
 
 import bowcli
 
-SMALL_SHARDS = after("import bowcli.operations.statistics as s; s.VALUES_A_SHARD = 100_000")
+SMALL_SHARDS = after("import bowcli.operations.passes as p; p.VALUES_A_SHARD = 100_000")
 
 
 def contents(folder):

@@ -21,8 +21,9 @@ from bowcli.formats.text import read_bytes
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.inspection import grid_table, term_table
 from bowcli.model import Matrix, Table, Vocabulary, check_holds_weights
+from bowcli.operations.passes import shelve
 from bowcli.operations.sharding import Census, write_shards
-from bowcli.operations.statistics import ensure_list_statistics, shelve
+from bowcli.operations.statistics import ensure_list_statistics
 from bowcli.report import Event
 from bowcli.settings.locations import is_url, shown
 from bowcli.settings.shared import Output

@@ -13,10 +13,10 @@ from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import Matrix, Rows, StoredRows, Vocabulary, Weighting
 from bowcli.operations.checks import require_counts, require_same_analysis, wrong_kind
 from bowcli.operations.count import count
+from bowcli.operations.passes import shelve
 from bowcli.operations.realign import realign
 from bowcli.operations.recipe import Recipe, Source
 from bowcli.operations.second import count_second, in_corpus_columns
-from bowcli.operations.statistics import shelve
 from bowcli.operations.vectorize import vectorize
 from bowcli.operations.weigh import make_binary, weigh
 from bowcli.report import Report

@@ -18,9 +18,9 @@ from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import ColumnsFrom, Kind, Matrix, StoredRows, Vocabulary
 from bowcli.operations.checks import require_counts, require_same_analysis
 from bowcli.operations.count import prune_parts
+from bowcli.operations.passes import shelve
 from bowcli.operations.recipe import Recipe
 from bowcli.operations.repeats import Fingerprints, Repeats
-from bowcli.operations.statistics import shelve
 from bowcli.report import Event, Report, plural
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Pruning

@@ -12,8 +12,8 @@ from bowcli.errors import DataError, UsageError
 from bowcli.model import Limits, Matrix, Vocabulary
 from bowcli.operations.checks import require_counts, require_same_analysis, wrong_kind
 from bowcli.operations.count import prune_parts
+from bowcli.operations.passes import shelve
 from bowcli.operations.recipe import Columns, Recipe
-from bowcli.operations.statistics import shelve
 from bowcli.report import Tally
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.options import spelled

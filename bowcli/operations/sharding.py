@@ -11,7 +11,7 @@ from bowcli.formats.manifest import Shard
 from bowcli.formats.npz import column_members
 from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.model import Matrix, Rows
-from bowcli.operations.statistics import fold
+from bowcli.operations.passes import fold
 from bowcli.runtime.resources import Runtime
 
 if TYPE_CHECKING:
