@@ -143,7 +143,7 @@ def test_an_unreachable_scheduler():
 )
 def test_screening_rare_ngrams_changes_no_byte(options, corpus):
     arguments = "tfidf", corpus, *options.split(), "-o", "-"
-    screening = after("import bowcli.operations.count as c; c.WORTH_SCREENING = 0")
+    screening = after("import bowcli.counting.screen as s; s.WORTH_SCREENING = 0")
     plain, screened = run(*arguments), run(*arguments, command=screening)
     assert screened.stdout == plain.stdout
     assert run(*arguments, "--memory", "200M", "-j", 1, command=screening).stdout == plain.stdout

@@ -13,8 +13,24 @@ from msgspec import Struct
 from bowcli.arrays.hash_tables import MIXER
 from bowcli.arrays.segments import Array, Mask, look_up, steps
 from bowcli.arrays.strings import Strings
+from bowcli.counting.pruning import limits_for
+from bowcli.settings.shared import Analysis, Pruning
 
 MOST_COUNTED = 255
+WORTH_SCREENING = 16 << 20  # bytes of text
+MOST_BITS = 28  # one process fills the table, and a larger one costs as much as it saves
+BYTES_A_WORD, BYTES_A_DOCUMENT = 7, 1000  # guesses, which only size the screen
+
+
+def screen_bits(size: int, analysis: Analysis, pruning: Pruning, memory: int) -> int:
+    """The size of a screen for so many bytes of text, or zero where none would pay or fit."""
+    least = limits_for(pruning, size // BYTES_A_DOCUMENT, analysis).min_df
+    lengths = analysis.ngrams[1] - max(analysis.ngrams[0], 2) + 1
+    if size < WORTH_SCREENING or least < 2 or lengths < 1 or analysis.analyzer != "word":
+        return 0
+    wanted = (lengths * size // BYTES_A_WORD * (2 if least < 4 else 1)).bit_length()
+    bits = min(wanted, (memory // 12).bit_length() - 1, MOST_BITS)
+    return bits if bits >= wanted - 1 else 0
 
 
 def unit_hashes(units: Strings) -> Array:

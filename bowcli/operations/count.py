@@ -10,6 +10,7 @@ from bowcli.counting.engine import Engine
 from bowcli.counting.merge import Merge, assemble, with_totals
 from bowcli.counting.parts import Part
 from bowcli.counting.pruning import limits_for
+from bowcli.counting.screen import screen_bits
 from bowcli.errors import DataError
 from bowcli.model import Limits, Matrix, Rows, StoredRows, Vocabulary
 from bowcli.operations.recipe import Columns, Recipe
@@ -22,9 +23,6 @@ from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
 
 WORTH_THREADS = 200_000  # terms counted
-WORTH_SCREENING = 16 << 20  # bytes of text
-MOST_SCREEN_BITS = 28  # one process fills the table, and a larger one costs as much as it saves
-BYTES_A_WORD, BYTES_A_DOCUMENT = 7, 1000  # guesses, which only size the screen
 
 
 def count(
@@ -37,25 +35,13 @@ def count(
         return count_on_workers(corpus, recipe, runtime, report)
     if recipe.columns:
         return _count_in(corpus, recipe.columns, runtime, report)
-    blank = Vocabulary(analysis=recipe.analysis)
-    if bits := screen_bits(corpus, recipe, runtime):
+    bits = screen_bits(corpus.size or 0, recipe.analysis, recipe.pruning, runtime.budget.free)
+    if bits and not runtime.scheduler:
         from bowcli.operations.screening import count_screened
 
         return count_screened(corpus, recipe, bits, runtime, report, keeps_rows=keeps_rows)
     parts = list(count_parts(corpus, recipe.analysis, runtime, report, keeps_rows=keeps_rows))
-    return prune_parts(parts, blank, recipe, runtime, report.tally)
-
-
-def screen_bits(corpus: Corpus, recipe: Recipe, runtime: Runtime) -> int:
-    """The size of a screen for rare n-grams, or zero where none would pay or fit."""
-    analysis, size = recipe.analysis, corpus.size or 0
-    least = limits_for(recipe.pruning, size // BYTES_A_DOCUMENT, analysis).min_df
-    lengths = analysis.ngrams[1] - max(analysis.ngrams[0], 2) + 1
-    if size < WORTH_SCREENING or least < 2 or analysis.analyzer != "word" or runtime.scheduler:
-        return 0
-    wanted = (lengths * size // BYTES_A_WORD * (2 if least < 4 else 1)).bit_length()
-    bits = min(wanted, (runtime.budget.free // 12).bit_length() - 1, MOST_SCREEN_BITS)
-    return bits if lengths > 0 and bits >= wanted - 1 else 0
+    return prune_parts(parts, Vocabulary(analysis=recipe.analysis), recipe, runtime, report.tally)
 
 
 def cut(

@@ -48,7 +48,8 @@ def count_screened(
             sketch.add(task.slots.pop().read())
         longest = max(int(block.sizes.read().max()) for block in task.streams)
         tasks.append(replace(task, needs_all_memory=longest * 8 > plan.large_piece))
-    screen = sketch.screen(limits_for(recipe.pruning, tally[Event.DOCUMENT], analysis).min_df)
+    limits = limits_for(recipe.pruning, tally[Event.DOCUMENT], analysis)
+    screen = sketch.screen(limits.min_df)
     ngrams = sketch.distinct()
     del sketch
 
@@ -64,9 +65,7 @@ def count_screened(
     blank = Vocabulary(analysis=analysis)
     if is_screened:  # so that the vocabulary records its limits even if the merge drops nothing
         tally.add(Event.RARE, 1)
-        blank = replace(
-            blank, pruned=True, limits=limits_for(recipe.pruning, tally[Event.DOCUMENT], analysis)
-        )
+        blank = replace(blank, pruned=True, limits=limits)
     matrix = prune_parts(parts, blank, recipe, runtime, tally)
     if is_screened:
         _estimate_rare(tally, ngrams, matrix.vocabulary)
@@ -92,10 +91,8 @@ def _survey(
     for units, batches in scanned:
         hashes, surveyed = unit_hashes(units), _Surveyed(shelf.put(units.packed()), [], [])
         for documents, stream in batches:
-            starts, slots = (
-                ngram_starts(stream, longest),
-                slots_of(stream.through(hashes).ids, longest, bits),
-            )
+            starts = ngram_starts(stream, longest)
+            slots = slots_of(stream.through(hashes).ids, longest, bits)
             next(starts)  # single words are not screened
             found = [own[where] for own, where in zip(slots, starts, strict=True)]
             surveyed.slots += map(shelf.put, found[max(shortest - 2, 0) :])
