@@ -64,7 +64,10 @@ class Delivery:
         self._folder = call.files.staging.add_folder(path) if is_folder(path) else None
         if self._folder:
             call.runtime.leaves_rows_to_workers = shape == "matrix" and bool(call.runtime.scheduler)
+            call.files.check_outputs()
             return
+        if shape == "matrix" and self.format not in ("jsonl", "table"):
+            call.runtime.streams_rows = False
         self._main = call.files.staging.add(path)
         self._beside_path = beside = self._name_beside()
         self._beside = call.files.staging.add(beside) if beside and has_terms else None

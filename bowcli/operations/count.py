@@ -102,9 +102,12 @@ def _count_in(corpus: Corpus, columns: Columns, runtime: Runtime, report: Report
     vocabulary, tally = columns.vocabulary, report.tally
 
     def blocks() -> Iterator[Rows]:
-        for part in count_parts(
-            corpus, vocabulary.analysis, runtime, report, columns, is_streamed=True
-        ):
+        is_streamed = runtime.streams_rows
+        parts = count_parts(
+            corpus, vocabulary.analysis, runtime, report, columns, is_streamed=is_streamed
+        )
+        # Rows that are kept take their memory only once the workers have given up theirs.
+        for part in parts if is_streamed else list(parts):
             yield from map(StoredRows.load, part.blocks)
         require_terms_for(columns, tally)
 

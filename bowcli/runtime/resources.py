@@ -26,6 +26,7 @@ class Runtime:
         self.budget, self.folder, self.cleanup = Budget(run), TemporaryFolder(), ExitStack()
         self.shelf = Shelf(self.budget.shelf, self.folder.new_path)
         self.leaves_rows_to_workers = False  # for a result that they write themselves
+        self.streams_rows = True  # if nothing can be written before the last row, larger tasks pay
 
     @cached_property
     def executor(self) -> Executor:

@@ -19,7 +19,6 @@ def run(call: Invocation) -> None:
         delivery = Delivery(call, "matrix", has_terms=first.vocabulary.hashing is None)
     else:
         delivery = Delivery(call, "vocabulary")
-    call.files.check_outputs()  # the first input was opened before the output was known
     pruning = call.settings[Pruning]
     matrix = join(chain([(name, first)], inputs), pruning, call.runtime, call.report)
     if isinstance(first, MatrixFile):
