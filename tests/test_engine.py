@@ -11,7 +11,7 @@ import pytest
 import regex
 from support import jsonl, random_texts, terms, zipf_texts
 
-from bowcli.analysis import rules
+from bowcli.analysis import letterwise
 from bowcli.analysis.characters import code_points, roles_of
 from bowcli.arrays.shelf import Shelf
 from bowcli.counting import merge
@@ -122,15 +122,15 @@ def test_parts_without_a_term(analyzer):
 def test_threads_that_meet_new_characters_together_agree_with_one_thread(monkeypatch):
     """The second thread counts while the first is in the middle of learning the characters."""
     monkeypatch.setattr(roles_of, "_known", np.zeros_like(roles_of._known))
-    texts, findall, meanwhile = ["привет мир किताब"], regex.findall, []
+    texts, learn, meanwhile = ["привет мир किताब"], roles_of._learn, []
 
-    def interrupted(*arguments):
-        monkeypatch.setattr(regex, "findall", findall)
+    def interrupted(points):
+        monkeypatch.setattr(roles_of, "_learn", learn)
         with ThreadPoolExecutor(1) as pool:
             meanwhile.append(pool.submit(count, texts, Analysis(), 1, 1 << 30).result()[0])
-        return findall(*arguments)
+        return learn(points)
 
-    monkeypatch.setattr(regex, "findall", interrupted)
+    monkeypatch.setattr(roles_of, "_learn", interrupted)
     roles_of(code_points(texts[0]))
     assert meanwhile == [[{"привет": 1, "мир": 1, "किताब": 1}]]
 
@@ -143,13 +143,23 @@ def test_threads_that_meet_new_characters_together_agree_with_one_thread(monkeyp
         {"strip_accents": True},
         {"language": "turkish"},
         {"language": "romanian"},
+        {"language": "catalan"},
+        {"stem": "persian", "strip_accents": True},
         {"word_rules": "none"},
     ],
 )
 def test_folding_letter_by_letter_gives_what_the_whole_rule_gives(options, monkeypatch):
     rng, analysis = random.Random(0), Analysis(**options)
-    letters = [*map(chr, range(0xA0, 0x600)), *"aiIl0σΣİ'.·" * 30]
-    texts = ["".join(rng.choices(letters, k=rng.randint(1, 4))) for _ in range(40_000)]
+    assigned = (c for c in map(chr, range(0xA0, 0x20000)) if unicodedata.category(c)[0] != "C")
+    changing = [c for c in assigned if c < "\u2100" or unicodedata.decomposition(c)]
+    neighbours = [*"aeiIl0σΣİ'.·ёאב٣가ᄀか我\u200c", *"aeo" * 5]
+    texts = [
+        f"{rng.choice(neighbours)}{c}{rng.choice(neighbours)} {c}{rng.choice(changing)}{n}xxxx"
+        for n, c in enumerate(changing * 3)
+    ]
+    rng.shuffle(texts)
+    monkeypatch.setattr(letterwise, "WORTH_A_TABLE", 0)
+    monkeypatch.setattr(letterwise, "MOST_UNSTEADY", 1)
     quick = count(texts, analysis, 10_000, 1 << 30)[0]
-    monkeypatch.setattr(rules, "WORTH_A_TABLE", 1 << 30)
+    monkeypatch.setattr(letterwise, "WORTH_A_TABLE", 1 << 30)
     assert count(texts, analysis, 10_000, 1 << 30)[0] == quick

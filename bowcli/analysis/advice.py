@@ -1,6 +1,6 @@
 """Says which settings could find a text that has no term in a corpus."""
 
-from bowcli.analysis.folding import pattern
+from bowcli.analysis.characters import pattern
 from bowcli.analysis.refinements import LETTER
 from bowcli.settings.shared import Analysis
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from bowcli.analysis.characters import Role, code_points, roles_of
-from bowcli.analysis.folding import pattern
+from bowcli.analysis.characters import Role, code_points, pattern, roles_of
 from bowcli.analysis.refinements import Entry, may_match
 from bowcli.arrays.segments import Array, spread, true_runs
 

@@ -1,13 +1,17 @@
 """Text as an array of code points, and Unicode's properties of each."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bowcli.arrays.segments import Array, look_up
+
+if TYPE_CHECKING:
+    import regex
 
 CODE_POINTS = 0x110000
 
@@ -21,6 +25,14 @@ def spell(points: Array) -> str:
 
 
 @cache
+def pattern(source: str) -> "regex.Pattern[str]":
+    """Compiled on first use, so that a run on plain ASCII never imports `regex`."""
+    import regex
+
+    return regex.compile(source, regex.V1)
+
+
+@cache
 def unicode_version() -> str:
     """Python's tables, and those of `regex`, which names no version but grows with each."""
     import regex
@@ -29,28 +41,39 @@ def unicode_version() -> str:
     return f"{unicodedata.unidata_version} and {sum(map(len, known)):,} characters in regex"
 
 
-class CharacterClasses:
-    """Gives each character the first class whose set holds it, asking `regex` once for each."""
+class CharacterTable:
+    """Remembers a value for each character. `learn` gives those of new ones, and never zero."""
 
-    def __init__(self, classes: Mapping[int, str], otherwise: int) -> None:
-        self._classes, self._otherwise = classes, otherwise
-        self._known = np.zeros(CODE_POINTS, np.uint8)  # zero until a character is first met
+    def __init__(self, dtype: type, learn: Callable[[Array], Array]) -> None:
+        self._dtype, self._learn = dtype, learn
+
+    @cached_property
+    def _known(self) -> Array:
+        return np.zeros(CODE_POINTS, self._dtype)
 
     def __call__(self, points: Array) -> Array:
         found = look_up(self._known, points)
         if found.all():
             return found
-        self._learn(np.flatnonzero(np.bincount(points[found == 0])))
-        return look_up(self._known, points)
+        places = np.flatnonzero(found == 0)
+        unknown = points[places]
+        new = np.flatnonzero(np.bincount(unknown))
+        self._known[new] = self._learn(new)  # in one step, since other threads read without a lock
+        found[places] = look_up(self._known, unknown)
+        return found
 
-    def _learn(self, points: Array) -> None:
-        import regex
 
-        characters, found = spell(points), np.full(len(points), self._otherwise, np.uint8)
-        for kind, members in reversed(list(self._classes.items())):
-            matches = regex.findall(members, characters, regex.V1)
+def character_classes(classes: Mapping[int, str], otherwise: int) -> CharacterTable:
+    """Gives each character the first class whose set holds it."""
+
+    def learn(points: Array) -> Array:
+        characters, found = spell(points), np.full(len(points), otherwise, np.uint8)
+        for kind, members in reversed(list(classes.items())):
+            matches = pattern(members).findall(characters)
             found[np.searchsorted(points, code_points("".join(matches)))] = kind
-        self._known[points] = found  # only now, since other threads read it without a lock
+        return found
+
+    return CharacterTable(np.uint8, learn)
 
 
 class Role(IntEnum):
@@ -71,7 +94,7 @@ class Role(IntEnum):
 EMOJI_STAND_IN = "\x01"
 _UNSPACED = r"[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]"
 
-roles_of = CharacterClasses(
+roles_of = character_classes(
     {
         Role.MARK: rf"[\p{{GCB=Extend}}\p{{GCB=SpacingMark}}[\p{{M}}--{_UNSPACED}]--\p{{Sk}}]",
         Role.DIGIT: r"\p{Nd}",
@@ -88,7 +111,7 @@ roles_of = CharacterClasses(
 
 
 _KEPT, _SEPARATOR, _WITHIN_WORD = 1, 2, 3
-_punctuation = CharacterClasses({_WITHIN_WORD: "[.']", _SEPARATOR: r"[\p{P}\p{Sm}\p{Sk}]"}, _KEPT)
+_punctuation = character_classes({_WITHIN_WORD: "[.']", _SEPARATOR: r"[\p{P}\p{Sm}\p{Sk}]"}, _KEPT)
 
 
 def without_punctuation(points: Array) -> Array:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from bowcli.analysis.characters import EMOJI_STAND_IN, CharacterClasses, code_points
-from bowcli.analysis.folding import pattern
+from bowcli.analysis.characters import EMOJI_STAND_IN, character_classes, code_points, pattern
 from bowcli.analysis.refinements import EMOTICON
 from bowcli.settings.shared import Analysis
 
@@ -21,7 +20,7 @@ EMOTICON_OPENERS = ":;<=^"
 
 _LOWER_CASE = str.maketrans("DOP", "dop")
 _TELLING, _OTHER = 1, 2
-_signs_of_emoji = CharacterClasses({_TELLING: r"[\p{Emoji_Presentation}\ufe0f\u20e3]"}, _OTHER)
+_signs_of_emoji = character_classes({_TELLING: r"[\p{Emoji_Presentation}\ufe0f\u20e3]"}, _OTHER)
 
 
 def extract_emoji(text: str, analysis: Analysis) -> tuple[str, list[str]]:

@@ -5,13 +5,12 @@ Text comes in pieces separated by zero characters, which no step removes or cros
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache, partial
-from typing import TYPE_CHECKING
+from functools import partial
 from unicodedata import combining, is_normalized, normalize
 
 import numpy as np
 
-from bowcli.analysis.characters import CharacterClasses, code_points, spell
+from bowcli.analysis.characters import character_classes, code_points, pattern, spell
 from bowcli.analysis.refinements import (
     BARE_LETTERS,
     FINAL_SIGMA,
@@ -24,9 +23,6 @@ from bowcli.analysis.refinements import (
     that_apply,
 )
 from bowcli.settings.shared import Analysis
-
-if TYPE_CHECKING:
-    import regex
 
 NON_JOINER = "\u200c"
 FULL_WIDTH_OFFSET = ord("！") - ord("!")
@@ -49,7 +45,7 @@ class Spelling(IntEnum):
     INVISIBLE = 5
 
 
-_spellings_of = CharacterClasses(
+_spellings_of = character_classes(
     {
         Spelling.SPACE: r"[\p{Zs}\u200b--\x20]",
         Spelling.APOSTROPHE: "’",
@@ -58,14 +54,6 @@ _spellings_of = CharacterClasses(
     },
     otherwise=Spelling.KEPT,
 )
-
-
-@cache
-def pattern(source: str) -> "regex.Pattern[str]":
-    """Compiled on first use, so that a run on plain ASCII never imports `regex`."""
-    import regex
-
-    return regex.compile(source, regex.V1)
 
 
 def folder(analysis: Analysis) -> Callable[[str], str]:
@@ -84,6 +72,11 @@ class Folder:
         self._letters = {}
         if analysis.has("language-letters"):
             self._letters = LANGUAGE_LETTERS.get(analysis.language or "", {})
+
+    @property
+    def signs(self) -> str:
+        """The characters whose folding may depend on their neighbours, other than marks."""
+        return "".join(entry.signs for entry in self._respellings)
 
     def __call__(self, text: str) -> str:
         text = _substitute(self._typed_as, text)

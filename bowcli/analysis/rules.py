@@ -7,36 +7,34 @@ join. Then it finds the words of each distinct chunk, which most often is one pl
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, pairwise
-from unicodedata import category
 
 import numpy as np
 
 from bowcli.analysis.boundaries import word_spans
-from bowcli.analysis.characters import Role
+from bowcli.analysis.characters import Role, pattern
 from bowcli.analysis.chunking import is_digit, is_letter, may_be_in_word
 from bowcli.analysis.emoji import extract_emoji
-from bowcli.analysis.folding import Folder, folder, pattern
+from bowcli.analysis.folding import Folder, folder
+from bowcli.analysis.letterwise import LetterwiseFolder
 from bowcli.analysis.refinements import JOINS, that_apply
 from bowcli.arrays.segments import (
     Array,
     Bytes,
     Mask,
     count_within,
-    look_up,
     offsets,
     reduce_each,
     true_runs,
 )
-from bowcli.arrays.strings import PADDING, Strings, padded, windows
+from bowcli.arrays.strings import PADDING, Strings, padded
 from bowcli.errors import UsageError
 from bowcli.settings.shared import Analysis, TokenizedAnalysis, Tokenizer
 
 Found = tuple[Strings, Array]
 """Strings, and how many of them each document or chunk gave."""
 
-WORTH_A_TABLE = 20_000  # letters
 ELISIONS = {
     "catalan": "d l m n s t",
     "french": "c d j l m n qu s t jusqu lorsqu puisqu quoiqu",
@@ -56,10 +54,6 @@ class Rule(ABC):
     def is_word(self, chunks: Strings) -> Mask:
         """Which chunks are one finished word, so that `words` need not see them."""
         return np.ones(len(chunks), bool)
-
-    def simplified(self, chunks: Strings) -> tuple[Strings, Mask]:
-        """As `is_word`, for many chunks. It may respell them in a way that keeps their words."""
-        return chunks, self.is_word(chunks)
 
     def words(self, chunks: Strings) -> Found:
         """An empty word stands for punctuation that n-grams may not cross."""
@@ -84,6 +78,7 @@ class DefaultRule(Rule):
         needs_more = analysis.strip_accents or analysis.stem == "persian"
         self._is_unfinished = bool(analysis.stem and needs_more and analysis.has("stem-first"))
         self.fold = self._folder = Folder(analysis, for_stemmer=self._is_unfinished)
+        self._fold_chunks = LetterwiseFolder(self._folder)
 
     def finish(self, words: Strings) -> Strings:
         if not self._is_unfinished:
@@ -103,53 +98,22 @@ class DefaultRule(Rule):
         return _runs(text, may_be_in_word(text, letter, self.analysis), sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
-        return self._has_no_odd_byte(chunks.packed(b"0"), chunks, np.zeros(0, np.int64))
+        """Those of ASCII letters and digits. Most are settled by their first bytes."""
+        odd = self._is_odd(chunks.keys(2).view(np.uint8)).view(np.uint64)
+        is_word: Mask = (odd[:, 0] | odd[:, 1]) == 0
+        if len(places := np.flatnonzero(is_word & (chunks.lengths > 16))):
+            longer = chunks[places]
+            odd = self._is_odd(longer.packed())
+            is_word[places] = ~reduce_each(np.logical_or, odd, longer.lengths + 1)
+        return is_word
 
-    def simplified(self, chunks: Strings) -> tuple[Strings, Mask]:
-        """Most words of European scripts need no more than each letter's own folding."""
-        text = padded(chunks.packed(b"0"))
-        places = np.flatnonzero(text - np.uint8(0xC3) < 0xD5 - 0xC3)  # letters of two bytes
-        if len(places) < WORTH_A_TABLE:
-            return super().simplified(chunks)
-        pairs = windows(text, 2).view(np.uint16)
-        folded = look_up(self._folded_letters, pairs[places])
-        places = places[folded > 0]
-        pairs[places] = folded[folded > 0]
-        is_word = self._has_no_odd_byte(text[:-PADDING], chunks, places)
-        respelled = Strings(text, offsets(chunks.lengths + 1)[:-1], chunks.lengths)
-        # The others stay as they were, since a rule may look at their case.
-        return chunks.replaced(np.flatnonzero(is_word), respelled[is_word]), is_word
-
-    @cached_property
-    def _folded_letters(self) -> Array:
-        """By its two bytes, what the rule makes of a letter wherever it stands; or else zero."""
-        letters = [c for c in map(chr, range(0xC0, 0x530)) if category(c) in ("Ll", "Lu")]
-        settings = [own for c in letters for own in (c, c + c, f"a{c}a")]
-        words, counts = self.words(Strings.of(settings))
-        found, bounds, table = (
-            words.tolist(),
-            offsets(counts).tolist(),
-            np.zeros(1 << 16, np.uint16),
-        )
-        for place, letter in enumerate(letters):
-            own = found[bounds[3 * place] : bounds[3 * place + 3]]
-            is_steady = len(own) == 3 and own[1:] == [2 * own[0], f"a{own[0]}a"]
-            if is_steady and len(own[0]) == 1 and len(own[0].encode()) == 2 and own[0] not in "σς":
-                before, after = np.frombuffer((letter + own[0]).encode(), np.uint16)
-                table[before] = after
-        return table
-
-    def _has_no_odd_byte(self, text: Bytes, chunks: Strings, letters: Array) -> Mask:
-        """In `text`, a digit follows each chunk. `letters` are where those of two bytes start."""
-        odd = ~(is_letter(text) | is_digit(text))
-        odd[letters] = odd[letters + 1] = False
-        if self._is_turkish:
-            odd |= text == ord("I")
-        return ~reduce_each(np.logical_or, odd, chunks.lengths + 1)
+    def _is_odd(self, text: Bytes) -> Mask:
+        odd: Mask = ~(is_letter(text) | is_digit(text) | (text == 0))
+        return odd | (text == ord("I")) if self._is_turkish else odd
 
     def words(self, chunks: Strings) -> Found:
         text, emoji = extract_emoji("\0" + str(chunks.packed().data, "utf-8"), self.analysis)
-        text = self._without_elision(self.fold(text))
+        text = self._without_elision(self._fold_chunks(text))
         breaks = self.analysis.break_at_punctuation
         starts, stops, roles = word_spans(text, self._joins, breaks=breaks)
         data = np.frombuffer(text.encode(), np.uint8)

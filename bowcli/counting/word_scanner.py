@@ -10,8 +10,8 @@ from bowcli.analysis import filters
 from bowcli.analysis.rules import Rule
 from bowcli.arrays.hash_tables import StringTable
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, count_within, offsets, portions, spread
-from bowcli.arrays.strings import Strings
+from bowcli.arrays.segments import Array, count_within, look_up, offsets, portions, spread, steps
+from bowcli.arrays.strings import STEP, Strings
 from bowcli.counting.phrase_finder import PhraseFinder
 from bowcli.counting.streams import GAP, Stream
 from bowcli.report import Event, Tally
@@ -85,17 +85,18 @@ class _Expansion(Struct):
 
 def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
     """The chunks' distinct words in order, the empty one first, and each chunk's among them."""
-    chunks, is_word = rule.simplified(chunks)
+    is_word = np.concatenate([rule.is_word(chunks[some]) for some in steps(len(chunks), STEP)])
     is_word[GAP] = True
     plain, rest = np.flatnonzero(is_word), np.flatnonzero(~is_word)
     table, others = StringTable(), chunks[rest]
-    found_ids, found_sizes = [rest[:0]], [rest[:0]]
+    found_ids, found_sizes = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
     for portion in portions(others.lengths, RULE_BYTES):
         found, sizes = rule.words(others[portion])
         found_ids.append(table.ids(found))
         found_sizes.append(sizes)
     words, places = distinct(Strings.concatenate([chunks[plain], table.strings()]))
-    inner, sizes = places[len(plain) :][np.concatenate(found_ids)], np.concatenate(found_sizes)
+    inner = look_up(places[len(plain) :], np.concatenate(found_ids))
+    sizes = np.concatenate(found_sizes)
     firsts, single = offsets(sizes)[:-1], sizes == 1
     only_word = np.empty(len(chunks), np.int32)
     only_word[plain] = places[: len(plain)]

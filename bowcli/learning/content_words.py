@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from bowcli.analysis.folding import pattern
+from bowcli.analysis.characters import pattern
 from bowcli.analysis.lists import built_in_list, built_in_names
 from bowcli.arrays.segments import Array, largest
 from bowcli.counting.sequences import terms_in_order

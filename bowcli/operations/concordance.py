@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from bowcli.analysis.folding import pattern
+from bowcli.analysis.characters import pattern
 from bowcli.analysis.refinements import LETTER
 from bowcli.arrays.segments import owners
 from bowcli.arrays.strings import Strings
