@@ -2,7 +2,8 @@
 
 import re
 from functools import cache
-from itertools import filterfalse
+from itertools import repeat
+from operator import contains
 
 from bowcli.settings.shared import Analysis
 
@@ -29,7 +30,7 @@ def without_markup(texts: list[str], analysis: Analysis) -> list[str]:
         from bowcli.analysis.html import html_text
 
         texts = [html_text(text) if "<" in text or "&" in text else text for text in texts]
-    if analysis.has("soft-hyphens") and any("\xad" in t for t in filterfalse(str.isascii, texts)):
+    if analysis.has("soft-hyphens") and any(map(contains, texts, repeat("\xad"))):
         texts = [_compiled(SOFT_BREAK).sub("", text) for text in texts]
     if analysis.strip_urls:
         texts = list(map(_without_urls, texts))

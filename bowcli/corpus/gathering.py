@@ -30,7 +30,7 @@ class Gatherer:
         return self._size >= self.reading.batch_bytes
 
     def flush(self) -> Iterator[Parsed]:
-        found = Records(self.origin, self._records, self._numbers, self._record)
+        found = Records.of_dicts(self.origin, self._records, self._numbers, self._record)
         add_records(found, self.reading, self.batch)
         yield Parsed(self.batch, self._size)
         self._start()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 from typing import Any
 
@@ -160,6 +161,15 @@ def _looks_like_data(cell: str) -> bool:
 
 def as_key(field: str, settings: Input) -> Callable[[str], Any]:
     return _as_label if field == settings.label_field else _as_name
+
+
+def as_keys(cells: list[str], field: str, settings: Input) -> list[Any]:
+    """`as_key` for a whole column. Labels repeat, and most ids stay as they are."""
+    if field == settings.label_field:
+        return list(map(cache(_as_label), cells))
+    joined = "\0".join([*cells, ""])
+    may_change = any(f"{ending}\0" in joined for ending in (".0", *MISSING_VALUES))
+    return list(map(_as_name, cells)) if may_change else cells
 
 
 def _as_name(cell: str) -> str:

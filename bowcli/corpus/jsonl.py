@@ -15,7 +15,7 @@ import numpy as np
 from bowcli.corpus.blocks import Lines, blocks, line_pieces
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.records import ABSENT, Record, Records, add_records, from_dict, note_fields
+from bowcli.corpus.records import ABSENT, Record, Records, add_records, note_fields
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 
@@ -27,11 +27,15 @@ def json_lines(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
 
 
 @cache
-def _decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
-    """Builds only the fields that are wanted, as attributes."""
+def _decoder(keys: tuple[str, ...], *, has_others: bool) -> msgspec.json.Decoder[Any]:
+    """Builds only these fields, as attributes."""
     names = {_attribute(key): key for key in keys}
     fields = [(attribute, Any, ABSENT) for attribute in names]
-    return msgspec.json.Decoder(msgspec.defstruct("Wanted", fields, rename=names, gc=False))
+    return msgspec.json.Decoder(
+        msgspec.defstruct(
+            "Wanted", fields, rename=names, forbid_unknown_fields=not has_others, gc=False
+        )
+    )
 
 
 def _attribute(key: str) -> str:
@@ -47,24 +51,40 @@ def _parse(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
 
 
 def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None:
-    if len(data) > reading.limit or not is_utf8(data):
+    if len(data) > reading.limit:
         return None
-    is_whole = reading.keeps_all_fields
     try:
-        decoder = msgspec.json.Decoder(Record) if is_whole else _decoder(reading.wanted_keys)
-        records = decoder.decode_lines(data)
-    except (msgspec.DecodeError, RecursionError, ValueError):  # the last for a key with a quote
+        if reading.keeps_all_fields:
+            records = msgspec.json.Decoder(Record).decode_lines(data)
+        else:
+            records = _wanted_fields(data, reading.wanted_keys)
+    except (msgspec.DecodeError, RecursionError, ValueError):  # bad bytes, or a key with a quote
         return None
     if len(records) != piece.lines or not _has_objects_on_every_line(data):
         return None
     lines, numbers = cache(data.splitlines), range(piece.line, piece.line + piece.lines)
-    return Records(
-        piece.origin,
-        records,
-        numbers,
-        lambda i: piece.line_ends.restore(lines()[i], numbers[i]),
-        from_dict if is_whole else lambda key: attrgetter(_attribute(key)),
-    )
+
+    def written(index: int) -> bytes:
+        return piece.line_ends.restore(lines()[index], numbers[index])
+
+    def values_of(key: str) -> list[Any] | None:
+        attribute = _attribute(key)
+        return list(map(attrgetter(attribute), records)) if hasattr(records[0], attribute) else None
+
+    if reading.keeps_all_fields:
+        return Records.of_dicts(piece.origin, records, numbers, written)
+    return Records(piece.origin, values_of, numbers, written)
+
+
+def _wanted_fields(data: bytes, keys: tuple[str, ...]) -> list[Any]:
+    """The decoder checks the bytes of what it builds, but not of the fields that it skips."""
+    first_line = data[: data.find(b"\n") + 1]
+    likely = tuple(key for key in keys if f'"{key}"'.encode() in first_line)
+    with suppress(msgspec.ValidationError):
+        return _decoder(likely, has_others=False).decode_lines(data)
+    if not is_utf8(data):
+        raise ValueError("not UTF-8")
+    return _decoder(keys, has_others=True).decode_lines(data)
 
 
 def _has_objects_on_every_line(data: bytes) -> bool:
@@ -93,7 +113,7 @@ def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> R
             numbers.append(number)
             lines.append(line.removeprefix(BOM_UTF8))
     restore = piece.line_ends.restore
-    return Records(piece.origin, records, numbers, lambda i: restore(lines[i], numbers[i]))
+    return Records.of_dicts(piece.origin, records, numbers, lambda i: restore(lines[i], numbers[i]))
 
 
 def _decode_leniently(text: str, place: str, reading: Reading, batch: Batch) -> Record | None:

@@ -15,7 +15,6 @@ from bowcli.corpus.records import (
     Record,
     Records,
     add_records,
-    by_columns,
     find_columns,
     missing_text,
     note_fields,
@@ -73,7 +72,9 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
         cells = [_values(table[name]) for name in columns.values()]
         if not needs_all and table.nbytes <= reading.limit and all(map(_is_plain, cells)):
             add_records(
-                by_columns(origin, dict(zip(columns, cells, strict=True)), numbers), reading, batch
+                Records.of_columns(origin, dict(zip(columns, cells, strict=True)), numbers),
+                reading,
+                batch,
             )
             yield Parsed(batch, table.nbytes)
             first = numbers.stop
@@ -89,7 +90,7 @@ def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
         if reading.keeps_all_fields:
             for record, row in zip(found[0], rows(), strict=True):
                 record[WHOLE] = json.loads(row)
-        add_records(Records(origin, *found, partial(_item_of, rows)), reading, batch)
+        add_records(Records.of_dicts(origin, *found, partial(_item_of, rows)), reading, batch)
         yield Parsed(batch, table.nbytes)
         first = numbers.stop
 

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from operator import methodcaller
 from typing import Any
 from unicodedata import normalize
 
@@ -23,45 +22,54 @@ WHOLE = "\0"  # the key of a table's row as it was written, where all its fields
 Record = dict[str, Any]
 
 
-def from_dict(key: str) -> Callable[[Any], Any]:
-    return methodcaller("get", key, ABSENT)
-
-
 class Records(Struct):
     origin: Origin
-    records: list[Any]  # they need hold only the `wanted_keys`
+    values_of: Callable[[str], list[Any] | None]  # under one of the `wanted_keys`, if any has it
     numbers: Sequence[int]  # each one's line, or its place in a file that has no lines
     written: Callable[[int], bytes]  # a record as the file has it, or else as JSON
-    getter: Callable[[str], Callable[[Any], Any]] = from_dict
+    dicts: Sequence[Record] = ()  # needed only where all fields are kept
+
+    @classmethod
+    def of_dicts(
+        cls,
+        origin: Origin,
+        dicts: Sequence[Record],
+        numbers: Sequence[int],
+        written: Callable[[int], bytes],
+    ) -> "Records":
+        def values_of(key: str) -> list[Any]:
+            return [record.get(key, ABSENT) for record in dicts]
+
+        return cls(origin, values_of, numbers, written, dicts)
+
+    @classmethod
+    def of_columns(
+        cls, origin: Origin, columns: dict[str, list[Any]], numbers: Sequence[int]
+    ) -> "Records":
+        """Records that all have the text, and that need not be written back."""
+
+        def written(index: int) -> bytes:
+            record = {key: values[index] for key, values in columns.items()}
+            return json.dumps(record, default=str).encode()
+
+        return cls(origin, columns.get, numbers, written)
 
     def place(self, index: int) -> str:
         return f"{self.origin.name}:{self.numbers[index]}"
 
     def column(self, field: str) -> list[Any]:
         """A key that is the whole field, dots and all, beats reaching inside."""
-        if self.getter is from_dict:  # which is twice as quick
-            values = [record.get(field, ABSENT) for record in self.records]
-        else:
-            values = list(map(self.getter(field), self.records))
+        values = self._under(field)
         if (shared := dict(self.origin.partitions).get(field)) is not None:
             return [shared if value is ABSENT else value for value in values]
         if "." not in field:
             return values
         first, *path = field.split(".")
-        pairs = zip(values, map(self.getter(first), self.records), strict=True)
+        pairs = zip(values, self._under(first), strict=True)
         return [_reach(outer, path) if whole is ABSENT else whole for whole, outer in pairs]
 
-
-def by_columns(origin: Origin, columns: dict[str, list[Any]], numbers: Sequence[int]) -> Records:
-    """Records that all have the text, and that need not be written back."""
-
-    def getter(key: str) -> Callable[[int], Any]:
-        return columns[key].__getitem__ if key in columns else lambda _: ABSENT
-
-    def written(index: int) -> bytes:
-        return json.dumps({key: own[index] for key, own in columns.items()}, default=str).encode()
-
-    return Records(origin, list(range(len(numbers))), numbers, written, getter)
+    def _under(self, key: str) -> list[Any]:
+        return self.values_of(key) or [ABSENT] * len(self.numbers)
 
 
 def find_columns(header: Sequence[str], reading: Reading, name: str) -> dict[str, int]:
@@ -104,9 +112,10 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
         fields = _kept_fields(found, reading.keeping, batch)
         batch.fields += fields if len(kept) == len(fields) else [fields[index] for index in kept]
     batch.texts += texts
-    batch.ids += (
-        ids if all(ids) else [id or found.place(i) for id, i in zip(ids, kept, strict=True)]
-    )
+    if not all(ids):
+        name, numbers = found.origin.name, found.numbers
+        ids = [id or f"{name}:{numbers[i]}" for id, i in zip(ids, kept, strict=True)]
+    batch.ids += ids
     batch.labels += [found.origin.label] * len(texts) if settings.label_from else labels
     if reading.keeps_records:
         batch.records += map(found.written, kept)
@@ -114,11 +123,11 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
 
 def _kept_fields(found: Records, keeping: Keeping, batch: Batch) -> list[dict[str, str | None]]:
     if keeping.all_fields:
-        wholes = [record.get(WHOLE, record) for record in found.records]
+        wholes = [record.get(WHOLE, record) for record in found.dicts]
         if set(map(type, chain.from_iterable(map(dict.values, wholes)))) == {str}:
             return wholes
         return [{name: _name(value) for name, value in whole.items()} for whole in wholes]
-    fields: list[dict[str, str | None]] = [{} for _ in found.records]
+    fields: list[dict[str, str | None]] = [{} for _ in found.numbers]
     for name in keeping.names:
         for own, value in zip(fields, found.column(name), strict=True):
             if value is not ABSENT:
@@ -194,8 +203,12 @@ def _text(
     return "\n".join(pieces)
 
 
+def _is_absent(values: list[Any]) -> bool:
+    return not values or (values[0] is ABSENT and values.count(ABSENT) == len(values))
+
+
 def _labels(values: list[Any]) -> list[Any]:
-    if list not in set(map(type, values)):
+    if _is_absent(values) or list not in set(map(type, values)):
         return _names(values)
     return [several_labels(value) if type(value) is list else _name(value) for value in values]
 
@@ -205,11 +218,11 @@ def several_labels(values: Iterable[Any]) -> tuple[str, ...]:
 
 
 def _names(values: list[Any]) -> list[Any]:
-    kinds = set(map(type, values))
-    if kinds == {type(ABSENT)}:
+    if _is_absent(values):
         return [None] * len(values)
+    kinds = set(map(type, values))
     if kinds == {int}:
-        return list(map(str, values))
+        return list(map(repr, values))
     return values if kinds == {str} and all(values) else list(map(_name, values))
 
 

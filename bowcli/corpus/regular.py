@@ -7,20 +7,21 @@ import numpy as np
 from msgspec import Struct
 
 from bowcli.arrays.segments import Array
-from bowcli.corpus.headers import as_key
+from bowcli.corpus.headers import as_keys
 from bowcli.corpus.reading import Origin, Reading
-from bowcli.corpus.records import add_records, by_columns
+from bowcli.corpus.records import Records, add_records
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 
 QUOTE, NEWLINE = ord('"'), ord("\n")
-_MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3])  # in UTF-8
+DROPPED = b"\xff"  # which UTF-8 never has
+_MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3, *DROPPED])
 
 
 class RegularRows(Struct):
     """A piece of such rows."""
 
-    cells: bytes  # without their quotes, and each ended by a zero byte
+    cells: bytes  # each ended by a zero byte, and with DROPPED for the quotes that are not text
     lines: Array  # where each row starts
     origin: Origin
     width: int
@@ -35,12 +36,12 @@ class RegularRows(Struct):
         return self.size
 
     def read(self, reading: Reading, batch: Batch) -> int:
-        cells, settings = self.cells.decode().split("\0")[:-1], reading.input
+        cells, settings = self.cells.replace(DROPPED, b"").decode().split("\0")[:-1], reading.input
         columns = {field: cells[place :: self.width] for field, place in self.columns.items()}
         for field in {settings.id_field, settings.label_field}.intersection(columns):
             if field not in settings.text_field:
-                columns[field] = list(map(as_key(field, settings), columns[field]))
-        add_records(by_columns(self.origin, columns, self.lines.tolist()), reading, batch)
+                columns[field] = as_keys(columns[field], field, settings)
+        add_records(Records.of_columns(self.origin, columns, self.lines.tolist()), reading, batch)
         return self.size
 
 
@@ -56,36 +57,31 @@ def cut_regular(
     row_ends = np.flatnonzero(quotes.searchsorted(breaks) % 2 == 0)
     if not len(row_ends) or b"\0" in data or (len(quotes) and not has_quotes) or not is_utf8(data):
         return None
-    text = text[: breaks[row_ends[-1]] + 1]
-    quotes, between = (
-        quotes[: quotes.searchsorted(len(text))],
-        np.flatnonzero(text == ord(separator)),
-    )
+    ends = breaks[row_ends]
+    text = text[: ends[-1] + 1]
+    quotes = quotes[: quotes.searchsorted(len(text))]
+    between = np.flatnonzero(text == ord(separator))
     between = between[quotes.searchsorted(between) % 2 == 0]
-    if not np.array_equal(
-        between.searchsorted(breaks[row_ends]), (np.arange(len(row_ends)) + 1) * (width - 1)
-    ):
+    if np.any(np.diff(between.searchsorted(ends), prepend=0) != width - 1):
         return None
     # Before a quote in the first place, index -1 finds the last line break, which is as good.
     outside = np.append(text[quotes[::2] - 1], text[quotes[1::2] + 1])
-    starts = np.concatenate([[0], between + 1, breaks[row_ends[:-1]] + 1])
+    row_bounds = np.append(0, ends + 1)
+    starts = np.append(row_bounds[:-1], between + 1)
     is_bounded = (outside == QUOTE) | (outside == NEWLINE) | (outside == ord(separator))
     if not is_bounded.all() or np.any(text[starts] == ord(" ")):
         return None
-    cells, kept = text.copy(), np.ones(len(text), bool)
-    cells[between] = cells[breaks[row_ends]] = 0
-    kept[quotes] = False
-    kept[quotes[::2][text[quotes[::2] - 1] == QUOTE]] = True  # the second of a doubled quote
-    cells = cells[kept]
-    if _has_blank_row(cells, width):
+    cells = text.copy()
+    cells[between] = cells[ends] = 0
+    cells[quotes] = ord(DROPPED)
+    cells[quotes[::2][text[quotes[::2] - 1] == QUOTE]] = QUOTE  # the second of a doubled quote
+    if _has_blank_row(cells, row_bounds):
         return None
     return cells.tobytes(), np.append(0, row_ends + 1), len(text)
 
 
-def _has_blank_row(cells: Array, width: int) -> bool:
-    bounds = np.append(0, np.flatnonzero(cells == 0)[width - 1 :: width] + 1)
-    rows = (
-        cells[bounds[n] : bounds[n + 1]]
-        for n in np.flatnonzero(_MAY_START_BLANK[cells[bounds[:-1]]])
-    )
-    return any(not row.tobytes().decode().replace("\0", "").strip() for row in rows)
+def _has_blank_row(cells: Array, bounds: Array) -> bool:
+    firsts = bounds[:-1] + (cells[bounds[:-1]] == ord(DROPPED))
+    doubtful = np.flatnonzero(_MAY_START_BLANK[cells[firsts]])
+    rows = (cells[bounds[row] : bounds[row + 1]].tobytes() for row in doubtful)
+    return any(not row.translate(None, b"\0" + DROPPED).decode().strip() for row in rows)
