@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import re
 import shlex
 from pathlib import Path
@@ -219,3 +220,12 @@ def test_odd_but_valid_files(name, content):
 )
 def test_a_table_without_the_text_field_is_not_misread(name, content, message):
     assert message in error("tokens", write(name, content))
+
+
+@pytest.mark.parametrize("rows_a_group", [700, 25_000, None])
+def test_parquet_that_workers_read_in_ranges_keeps_every_row_in_its_place(rows_a_group):
+    rng = random.Random(0)
+    texts = [f"w{n} {rng.randbytes(rng.randrange(1, 20 + n // 1000)).hex()}" for n in range(60_000)]
+    pd.DataFrame({"text": texts}).to_parquet("in.parquet", row_group_size=rows_a_group)
+    found = run("tokens", "in.parquet", "--jobs", 3, "--no-header").out.splitlines()
+    assert found == [f"in.parquet:{n}\t{text}" for n, text in enumerate(texts, 1)]

@@ -20,7 +20,7 @@ from bowcli.corpus.readers import (
     pieces_of,
     weight_of,
 )
-from bowcli.corpus.reading import Crew, Origin, Piece, Reading
+from bowcli.corpus.reading import USUAL_COMPRESSION, Crew, Origin, Piece, Reading
 from bowcli.corpus.recognition import (
     COMPRESSIONS,
     RECORD_EXTENSIONS,
@@ -37,7 +37,6 @@ from bowcli.report import PASSED_OVER, Event, Report, Tally, plural
 from bowcli.settings.locations import is_url, shown
 
 AS_WRITTEN = dict.fromkeys(("json", "parquet", "spreadsheet"), "jsonl")
-USUAL_COMPRESSION = 3
 LARGEST_BUNDLE = 1 << 30  # of text, whose counts one worker holds
 
 
@@ -212,4 +211,5 @@ def _is_plain(origin: Origin) -> bool:
 
 def _weight(origin: Origin, format: str | None) -> int:
     size = origin.size or 0
-    return weight_of(size * USUAL_COMPRESSION if is_packed(origin.name) else size, format)
+    is_compressed = format == "parquet" or is_packed(origin.name)
+    return weight_of(size * USUAL_COMPRESSION if is_compressed else size, format)

@@ -1,18 +1,30 @@
 """Parquet, through pyarrow. Only the wanted columns are read."""
 
 import json
-import re
-from base64 import b64encode
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
+from itertools import pairwise, starmap
 from mmap import ACCESS_READ, mmap
 from typing import IO, Any
 
-from bowcli.corpus.reading import BYTES_A_DOCUMENT, Origin, Parsed, Piece, Reading
+import numpy as np
+
+from bowcli.arrays.segments import Array, offsets
+from bowcli.corpus.arrow_cells import is_plain, is_usable, rows_as_json, values_of
+from bowcli.corpus.reading import (
+    BYTES_A_DOCUMENT,
+    USUAL_COMPRESSION,
+    Bundle,
+    Crew,
+    Origin,
+    Parsed,
+    Piece,
+    Reading,
+)
 from bowcli.corpus.records import (
     WHOLE,
-    Record,
     Records,
     add_records,
     find_columns,
@@ -20,13 +32,46 @@ from bowcli.corpus.records import (
     note_fields,
 )
 from bowcli.errors import DataError, require_extra
-from bowcli.formats.text import open_bytes, recode
+from bowcli.formats.text import open_bytes
 from bowcli.model import Batch
 
 SEAM = b"\0PAR1PAR1\x15"  # the end of one file, and the start of the next
+MOST_RANGES_A_GROUP = 4  # to reach its range, a worker decodes the earlier rows of its row group
+Columns = dict[str, str]  # the name of each wanted key's column
 
 
-def parquet(path: str, origin: Origin, reading: Reading) -> Iterator[Piece]:
+class RowRange(Bundle):
+    """Some rows of a file, which a worker reads for itself."""
+
+    origin: Origin
+    columns: Columns
+    rows: range
+
+    def pieces(self, reading: Reading) -> Iterator[Piece]:
+        with _opened(self.origin.path, self.origin, reading) as file:
+            yield from _read(file, self.origin, self.columns, self.rows, reading)
+
+
+def parquet(path: str, origin: Origin, reading: Reading, crew: Crew | None) -> Iterator[Piece]:
+    """`path` is that of the origin or, for a pipe or a compressed file, of a plain copy."""
+    with _opened(path, origin, reading) as file:
+        names, noted = file.schema_arrow.names, Batch()
+        columns = {key: names[i] for key, i in find_columns(names, reading, origin.name).items()}
+        fields = reading.input.text_field
+        if not any(field in columns or field.partition(".")[0] in columns for field in fields):
+            reading.reject(noted, origin.name, *missing_text(reading.input, names))
+            yield Parsed(noted, 0)
+            return
+        note_fields(names, noted)
+        yield Parsed(noted, 0)
+        ranges = []
+        if crew and crew.can_read(origin) and path == origin.path:
+            ranges = _ranges(file, origin, columns, crew)
+        yield from ranges or _read(file, origin, columns, range(file.metadata.num_rows), reading)
+
+
+@contextmanager
+def _opened(path: str, origin: Origin, reading: Reading) -> Iterator[Any]:
     require_extra("parquet", "pyarrow", "Reading Parquet")
     import pyarrow
     from pyarrow.parquet import ParquetFile
@@ -35,10 +80,13 @@ def parquet(path: str, origin: Origin, reading: Reading) -> Iterator[Piece]:
         with open_bytes(path) as stream:
             if path != origin.path:
                 _refuse_joined_files(stream, origin)
-            file = ParquetFile(stream, buffer_size=1 << 20, page_checksum_verification=True)
-            yield from _pieces(file, origin, reading)
-            if path == origin.path:
-                reading.check_unchanged(origin, stream)
+            try:
+                yield ParquetFile(
+                    stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+                )
+            finally:  # a change explains an error too
+                if path == origin.path:
+                    reading.check_unchanged(origin, stream)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"{origin.name}: not a readable Parquet file: {cause}.") from error
@@ -53,136 +101,74 @@ def _refuse_joined_files(stream: IO[bytes], origin: Origin) -> None:
             )
 
 
-def _pieces(file: Any, origin: Origin, reading: Reading) -> Iterator[Piece]:
-    names = file.schema_arrow.names
-    columns = {key: names[i] for key, i in find_columns(names, reading, origin.name).items()}
-    if not any(f in columns or f.partition(".")[0] in columns for f in reading.input.text_field):
-        reading.reject(rejected := Batch(), origin.name, *missing_text(reading.input, names))
-        yield Parsed(rejected, 0)
+def _row_groups(file: Any) -> tuple[Array, Array]:
+    """The rows and the decompressed bytes of each."""
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    sizes = [(group.num_rows, group.total_byte_size) for group in groups]
+    rows, text = np.array(sizes, np.int64).reshape(-1, 2).T
+    return rows, text
+
+
+def _ranges(file: Any, origin: Origin, columns: Columns, crew: Crew) -> list[RowRange]:
+    """One for each task, or none if the row groups are too large to share out."""
+    rows, sizes = _row_groups(file)
+    weight = (origin.size or 0) * USUAL_COMPRESSION
+    step = sizes.sum() * crew.task_bytes / weight
+    if not 0 < sizes.max(initial=0) <= min(MOST_RANGES_A_GROUP * step, crew.large_piece):
+        return []
+    firsts = range(0, weight, crew.task_bytes)
+    cuts = np.interp(np.arange(len(firsts)) * step, offsets(sizes), offsets(rows)).astype(int)
+    spans = starmap(range, pairwise([0, *cuts[1:].tolist(), int(rows.sum())]))
+    origin = origin.from_anywhere(os.getcwd())
+    return [
+        RowRange(min(crew.task_bytes, weight - first), origin, columns, span)
+        for first, span in zip(firsts, spans, strict=True)
+    ]
+
+
+def _read(
+    file: Any, origin: Origin, columns: Columns, rows: range, reading: Reading
+) -> Iterator[Parsed]:
+    group_rows, group_sizes = _row_groups(file)
+    bounds = offsets(group_rows)
+    needed = np.flatnonzero((bounds[:-1] < rows.stop) & (bounds[1:] > rows.start)).tolist()
+    if not needed:
         return
-    note_fields(names, noted := Batch())
-    yield Parsed(noted, 0)
-    groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
-    row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=0)
+    row_bytes = int(np.max(group_sizes // group_rows.clip(1)))
+    step = reading.batch_bytes // (row_bytes + BYTES_A_DOCUMENT) + 1
     needs_all = reading.keeps_records or reading.keeps_all_fields
     wanted = None if needs_all else list(dict.fromkeys(columns.values()))
-    first, step = 1, reading.batch_bytes // (row_bytes + BYTES_A_DOCUMENT) + 1
-    for table in file.iter_batches(step, columns=wanted, use_threads=False):
-        batch, numbers = Batch(), range(first, first + len(table))
-        cells = [_values(table[name]) for name in columns.values()]
-        if not needs_all and table.nbytes <= reading.limit and all(map(_is_plain, cells)):
-            add_records(
-                Records.of_columns(origin, dict(zip(columns, cells, strict=True)), numbers),
-                reading,
-                batch,
-            )
-            yield Parsed(batch, table.nbytes)
-            first = numbers.stop
-            continue
-        records = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
-        kept = [
-            index
-            for index, record in enumerate(records)
-            if _is_usable(record, origin.name, numbers[index], reading, batch)
-        ]
-        found = [records[i] for i in kept], [numbers[i] for i in kept]
-        rows = cache(partial(_rows_as_json, table, kept, reading.input.encoding))
-        if reading.keeps_all_fields:
-            for record, row in zip(found[0], rows(), strict=True):
-                record[WHOLE] = json.loads(row)
-        add_records(Records.of_dicts(origin, *found, partial(_item_of, rows)), reading, batch)
-        yield Parsed(batch, table.nbytes)
-        first = numbers.stop
+    first = int(bounds[needed[0]])
+    for table in file.iter_batches(step, needed, wanted, use_threads=False):
+        own = range(max(first, rows.start), min(first + len(table), rows.stop))
+        if own:
+            numbers = range(own.start + 1, own.stop + 1)
+            part = table.slice(own.start - first, len(own))
+            yield Parsed(_as_batch(part, origin, columns, numbers, reading), part.nbytes)
+        first += len(table)
+        if first >= rows.stop:
+            return
 
 
-def _is_plain(cells: list[Any]) -> bool:
-    """Whether none needs decoding or measuring."""
-    return set(map(type, cells)) <= {str, int, float, bool, type(None)}
-
-
-def _values(array: Any) -> list[Any]:
-    """Python has no type for nanoseconds, nor for a string that is not valid UTF-8."""
-    if "[ns" not in str(array.type):
-        with suppress(UnicodeDecodeError):
-            return list(array.to_pylist())
-    return list(map(_value, array))
-
-
-def _value(scalar: Any) -> Any:
-    import pyarrow
-
-    if not scalar.is_valid:
-        return None
-    if isinstance(scalar, pyarrow.StructScalar):
-        return {name: _value(inner) for name, inner in scalar.items()}
-    if isinstance(scalar, pyarrow.ListScalar):
-        return _values(scalar.values)
-    if isinstance(scalar, pyarrow.DictionaryScalar):
-        return _value(scalar.value)
-    if getattr(scalar.type, "unit", None) == "ns":
-        return _as_python_writes_times(scalar.cast("string").as_py())
-    try:
-        return scalar.as_py()
-    except UnicodeDecodeError:
-        return scalar.as_buffer().to_pybytes()
-
-
-def _as_python_writes_times(text: str) -> str:
-    text = re.sub(r"\.0{9}|(?<=\.\d{6})000", "", text.replace("Z", "+0000"))
-    return re.sub(r"([-+]\d\d)(\d\d)$", r"\1:\2", text) if ":" in text else text
-
-
-class _Skipped(Exception):
-    """A document's bytes are not text, and the tally says so."""
-
-
-def _is_usable(record: Record, name: str, number: int, reading: Reading, batch: Batch) -> bool:
-    """Checks sizes, and decodes the text that older writers store as bytes."""
-
-    def decoded(value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return list(map(decoded, value))
-        if isinstance(value, dict):
-            return {key: decoded(inner) for key, inner in value.items()}
-        if not isinstance(value, bytes):
-            return value
-        data = recode(value, reading.input.encoding)
-        if (text := reading.decode(data, batch, name, number, by_line=False)) is None:
-            raise _Skipped
-        return text
-
-    for key, value in record.items():
-        if _size(value) > reading.limit:
-            reading.reject_large(batch, f"{name}:{number}")
-            return False
-        try:
-            record[key] = value if type(value) is str else decoded(value)
-        except _Skipped:
-            return False
-    return True
-
-
-def _size(value: Any) -> int:
-    if isinstance(value, str | bytes):
-        return len(value)
-    if isinstance(value, dict):
-        return sum(map(_size, value.values()))
-    return sum(map(_size, value)) if isinstance(value, list | tuple) else 0
-
-
-def _rows_as_json(table: Any, kept: list[int], encoding: str) -> list[bytes]:
-    def spell(value: Any) -> str:
-        if not isinstance(value, bytes):
-            return str(value)
-        try:
-            return recode(value, encoding).decode()
-        except UnicodeDecodeError:  # such as a picture
-            return b64encode(value).decode()
-
-    columns = dict(zip(table.schema.names, map(_values, table.columns), strict=True))
-    rows = ({name: values[index] for name, values in columns.items()} for index in kept)
-    return [json.dumps(row, ensure_ascii=False, default=spell).encode() + b"\n" for row in rows]
-
-
-def _item_of(rows: Callable[[], list[bytes]], index: int) -> bytes:
-    return rows()[index]
+def _as_batch(
+    table: Any, origin: Origin, columns: Columns, numbers: range, reading: Reading
+) -> Batch:
+    batch, cells = Batch(), {key: values_of(table[name]) for key, name in columns.items()}
+    needs_all = reading.keeps_records or reading.keeps_all_fields
+    if not needs_all and table.nbytes <= reading.limit and all(map(is_plain, cells.values())):
+        add_records(Records.of_columns(origin, cells, numbers), reading, batch)
+        return batch
+    records = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+    kept = [
+        index
+        for index, record in enumerate(records)
+        if is_usable(record, origin.name, numbers[index], reading, batch)
+    ]
+    records, kept_numbers = [records[i] for i in kept], [numbers[i] for i in kept]
+    as_json = cache(partial(rows_as_json, table, kept, reading.input.encoding))
+    if reading.keeps_all_fields:
+        for record, row in zip(records, as_json(), strict=True):
+            record[WHOLE] = json.loads(row)
+    found = Records.of_dicts(origin, records, kept_numbers, lambda index: as_json()[index])
+    add_records(found, reading, batch)
+    return batch

@@ -187,7 +187,7 @@ def pieces_of(
         for window in windows(origin, format, reading, crew):
             yield FileBundle(window.stop - window.start, origin, format, window)
     else:
-        yield from _read(opened, format, reading)
+        yield from _read(opened, format, reading, crew)
 
 
 def can_be_cut(opened: OpenInput, format: str, crew: Crew) -> bool:
@@ -197,7 +197,9 @@ def can_be_cut(opened: OpenInput, format: str, crew: Crew) -> bool:
     return format in ENDS and is_worth_it and is_near and opened.has_windows
 
 
-def _read(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piece]:
+def _read(
+    opened: OpenInput, format: str, reading: Reading, crew: Crew | None = None
+) -> Iterator[Piece]:
     """A reader is imported only when it is needed."""
     match format:
         case "line":
@@ -215,7 +217,7 @@ def _read(opened: OpenInput, format: str, reading: Reading) -> Iterator[Piece]:
         case "parquet":
             from bowcli.corpus.parquet import parquet
 
-            return parquet(opened.seekable(), opened.origin, reading)
+            return parquet(opened.seekable(), opened.origin, reading, crew)
         case "spreadsheet":
             from bowcli.corpus.sheets import spreadsheet
 

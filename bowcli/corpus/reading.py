@@ -19,6 +19,7 @@ from bowcli.settings.shared import Input
 from bowcli.settings.values import format_size
 
 BYTES_A_DOCUMENT = 40  # what an empty document weighs in a batch: its id and its row
+USUAL_COMPRESSION = 3
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -158,8 +159,15 @@ class Bundle(Struct):
 class Crew(Struct):
     """Who reads a corpus. Elsewhere, they take all files that they can, and not only small ones."""
 
-    share: int = 0  # bytes of text; a larger file is worth cutting up
+    workers: int
+    share: int  # bytes of text; a larger file is worth cutting up
+    task_bytes: int  # what a worker is given at a time
+    large_piece: int  # a larger piece may need the memory of all workers
     elsewhere: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] | None = None  # runs errands
+
+    def can_read(self, origin: Origin) -> bool:
+        """Whether there are workers beside this process, with the file on their own disk."""
+        return self.workers > 1 and not self.elsewhere and not is_url(origin.path)
 
 
 class Corpus(Protocol):

@@ -97,13 +97,15 @@ def tasks_of(corpus: Corpus, plan: Plan, runtime: Runtime) -> tuple[Iterator[Tas
     executor = runtime.executor
     useful = corpus.size // (2 * executor.smallest_task) + 1 if corpus.size else plan.workers
     workers = executor.workers(min(plan.workers, useful))
-    crew = Crew(min((corpus.size or 0) // workers + 1, 4 * plan.task_bytes))
+    share = min((corpus.size or 0) // workers + 1, 4 * plan.task_bytes)
+    task_bytes = _task_bytes(corpus.size, 0, plan, workers, executor.smallest_task)
+    crew = Crew(workers, share, task_bytes, plan.large_piece)
     if runtime.scheduler:
         crew.elsewhere = lambda errands: executor.fetch(map(executor.submit, errands))
-    return _tasks(corpus, crew, plan, workers, executor.smallest_task), workers
+    return _tasks(corpus, crew, plan, executor.smallest_task), workers
 
 
-def _tasks(corpus: Corpus, crew: Crew, plan: Plan, workers: int, smallest: int) -> Iterator[Task]:
+def _tasks(corpus: Corpus, crew: Crew, plan: Plan, smallest: int) -> Iterator[Task]:
     """Few and large, since each repeats the work on its distinct words, and if possible equal."""
     pieces: list[Piece] = []
     size = cargo = done = 0
@@ -114,7 +116,7 @@ def _tasks(corpus: Corpus, crew: Crew, plan: Plan, workers: int, smallest: int) 
     for piece in corpus.pieces(crew):
         pieces.append(piece)
         size, cargo = size + piece.size, cargo + piece.cargo
-        target = min(max(_share(corpus.size, done, plan, workers), smallest), plan.task_bytes)
+        target = _task_bytes(corpus.size, done, plan, crew.workers, smallest)
         is_full = size >= target or cargo >= plan.parcel_bytes
         if is_full or corpus.is_paused:
             yield task(is_full=is_full)
@@ -123,9 +125,11 @@ def _tasks(corpus: Corpus, crew: Crew, plan: Plan, workers: int, smallest: int) 
         yield task(is_full=False)
 
 
-def _share(total: int | None, done: int, plan: Plan, workers: int) -> int:
+def _task_bytes(total: int | None, done: int, plan: Plan, workers: int, smallest: int) -> int:
     """Where the total is unknown, tasks grow with what has been read."""
     if total is None:
-        return done // workers // 2
-    rounds = total // (plan.task_bytes * workers) + 1
-    return total // (rounds * workers) + 1
+        share = done // workers // 2
+    else:
+        rounds = total // (plan.task_bytes * workers) + 1
+        share = total // (rounds * workers) + 1
+    return min(max(share, smallest), plan.task_bytes)
