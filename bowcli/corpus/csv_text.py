@@ -1,0 +1,189 @@
+"""Reads the rows of a CSV or TSV file in order: many at once, or else through `csv`."""
+
+import re
+from collections.abc import Iterator
+from importlib.util import find_spec, module_from_spec
+from io import StringIO
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+
+from bowcli.arrays.segments import Array
+from bowcli.corpus.blocks import blocks
+from bowcli.corpus.gathering import Gatherer
+from bowcli.corpus.headers import Row
+from bowcli.corpus.opening import OpenInput
+from bowcli.corpus.reading import Parsed
+from bowcli.corpus.regular import cut_regular
+from bowcli.report import Event
+
+SEPARATORS = ",;\t|"
+NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
+HEADER_LINES = 100  # over which a header's quoted cells may run
+
+
+def _own_csv_module() -> Any:
+    """The limit on a cell's size belongs to the module, so a second copy spares the host's."""
+    spec = find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    spec.loader.exec_module(module := module_from_spec(spec))
+    module.field_size_limit((1 << 31) - 1)
+    return module
+
+
+csv = _own_csv_module()
+
+
+class Bulk(Struct):
+    cells: bytes
+    lines: Array
+
+
+class CsvText:
+    """The whole lines at hand, and the place of the next row in them."""
+
+    def __init__(self, opened: OpenInput, gatherer: Gatherer) -> None:
+        self._blocks = blocks(opened, gatherer.reading, limit=gatherer.reading.parse_limit)
+        self._gatherer = gatherer
+        self._text, self._place, self._line = "", 0, 1
+
+    def header_row(self) -> tuple[str, int]:
+        """The next line and its number, with the further lines that a quoted cell runs on over."""
+        if self._place == len(self._text):
+            self._fill()
+        number, lines = self._line, self._lines_ahead(HEADER_LINES)
+        spanned = max(_lines_of_row(lines, separator) for separator in SEPARATORS)
+        return "".join(self.next_line() for _ in range(spanned)), number
+
+    def sample(self) -> str:
+        """Some of the lines that come next, without moving."""
+        if self._place == len(self._text):
+            self._fill()
+        return self._text[self._place : self._text.find("\n", self._place + (1 << 16)) + 1 or None]
+
+    def _lines_ahead(self, most: int) -> list[str]:
+        """Only a line with an odd number of quotes can leave a cell open."""
+        lines: list[str] = []
+        quotes = 0
+        for line in islice(self._coming_lines(), most):
+            lines.append(line)
+            if (quotes := quotes + line.count('"')) % 2 == 0:
+                break
+        return lines
+
+    def next_line(self) -> str:
+        """Empty at the end."""
+        if self._place == len(self._text):
+            self._fill()
+        start = self._place
+        self._place, self._line = (
+            self._text.find("\n", start) + 1 or len(self._text),
+            self._line + 1,
+        )
+        return self._text[start : self._place]
+
+    def rows(
+        self, separator: str, width: int, is_tsv: bool
+    ) -> Iterator[tuple[Row, int, str] | Bulk]:
+        """Each row's cells, first line and text; or many regular rows at once."""
+        stream, streamed = StringIO(), ""
+        dialect = {"delimiter": separator, "skipinitialspace": not is_tsv, "strict": True}
+        while self._place < len(self._text) or self._fill():
+            if streamed is not self._text:
+                yield from self._regular_rows(separator, width, is_tsv)
+                stream, streamed = StringIO(self._text, newline="\n"), self._text
+            stream.seek(self._place)
+            reader, first = csv.reader(stream, **dialect), self._line
+            try:
+                for cells in reader:
+                    raw = streamed[self._place : (stop := stream.tell())]
+                    if len(cells) != width and self._escaped_row(raw, width, dialect):
+                        raise csv.Error("escaped quotes")
+                    if is_tsv and first + reader.line_num > self._line + 1:
+                        self._check_quotes(raw, separator, len(cells))
+                    yield cells, self._line, raw
+                    self._place, self._line = stop, first + reader.line_num
+            except csv.Error as error:
+                if "end of data" in str(error) and self._fill():
+                    continue
+                line, tried = self._line, streamed[self._place : stream.tell()]
+                if escaped := self._escaped_row(tried, width, dialect):
+                    yield escaped[0], line, "".join(self.next_line() for _ in range(escaped[1]))
+                elif is_tsv:  # many TSV files quote nothing, and then a quote is only text
+                    yield (raw := self.next_line()).removesuffix("\n").split(separator), line, raw
+                else:
+                    self.next_line()
+                    cure = 'Close the quote, and write one inside a cell as ""'
+                    self._gatherer.reject(line, f"malformed CSV: {error}", cure)
+
+    def _regular_rows(self, separator: str, width: int, is_tsv: bool) -> Iterator[Bulk]:
+        """It leaves what is not a whole row."""
+        reading = self._gatherer.reading
+        if reading.keeps_records or reading.keeps_all_fields or separator in (" ", NO_SEPARATOR):
+            return
+        data = self._text[self._place :].encode("utf-8", "surrogateescape")
+        if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
+            cells, lines, used = cut
+            yield Bulk(cells, self._line + lines[:-1])
+            self._text, self._place, self._line = (
+                data[used:].decode(),
+                0,
+                self._line + int(lines[-1]),
+            )
+
+    def _escaped_row(self, tried: str, width: int, dialect: Any) -> tuple[Row, int] | None:
+        """The next row and its number of lines, if it is whole with Spark's \\" for a quote."""
+        if '\\"' not in tried:
+            return None
+        reader = csv.reader(map(with_doubled_quotes, self._coming_lines()), **dialect)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            return None
+        return (cells, reader.line_num) if len(cells) == width else None
+
+    def _coming_lines(self) -> Iterator[str]:
+        size = 0
+        while self._place + size < len(self._text) or self._fill():
+            start = self._place + size
+            yield (line := self._text[start : self._text.find("\n", start) + 1 or None])
+            size += len(line)
+
+    def _check_quotes(self, raw: str, separator: str, width: int) -> None:
+        """Two stray quotes can pair up around lines that are each a whole row."""
+        lines = raw.removesuffix("\n").split("\n")
+        if width > 1 and all(line.count(separator) == width - 1 for line in lines):
+            if len(lines) > 2:
+                raise csv.Error("stray quotes")
+            self._gatherer.batch.tally.add(Event.DOUBTFUL, 1, self._gatherer.place(self._line))
+
+    def _fill(self) -> bool:
+        """At least doubles an unfinished row, so that a long one is parsed only a few times."""
+        rest, more, size = self._text[self._place :], list[str](), 0
+        self._gatherer.check_unfinished(len(rest), self._line)
+        for block in self._blocks:
+            if isinstance(block, Parsed):
+                self._gatherer.batch.extend(block.batch)
+                continue
+            self._line = self._line if rest or more else block.line
+            more.append(block.data.decode("utf-8", "surrogateescape"))
+            if (size := size + len(more[-1])) > len(rest):
+                break
+        if more:
+            self._text, self._place = "".join([rest, *more]), 0
+        return bool(more)
+
+
+def with_doubled_quotes(text: str) -> str:
+    return re.sub(r'\\(["\\])', lambda escape: escape[1].replace('"', '""'), text)
+
+
+def _lines_of_row(lines: list[str], separator: str) -> int:
+    """How many lines the first row has. A quote that nothing closes is only text."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        next(reader, None)
+    except csv.Error:
+        return 1
+    return max(int(reader.line_num), 1)
