@@ -500,7 +500,8 @@ def test_a_file_that_workers_read_in_windows_gives_what_a_pipe_gives(split, end)
     lines = [
         rng.choice(["", "", " ", f"line {n} " + "x" * rng.randrange(90)]) for n in range(99_000)
     ]
-    content = end.join([*lines, *[""] * 200_000, "last", *[""] * 200_000]).encode()
+    content = end.join([*lines, *[""] * 200_000, "last", *[""] * 200_000])
+    content = content.encode("utf-8-sig" if end == "\r\n" else "utf-8")
     options = "tokens", "--split", split, "--memory", "100M"
     from_file = run(*options, write("in.txt", content)).out
     assert from_file.replace("in.txt", "(standard input)") == run(*options, stdin=content).out
@@ -522,3 +523,29 @@ def test_a_table_of_many_blocks_reads_as_pythons_csv_wrote_it(seed):
         found = list(bowcli.read("in.csv"))
     assert [own.text for own in found] == [*(row[1] for row in rows), '5" disk']
     assert found[-1].id == f"in.csv:{3 + sum(1 + row[1].count(chr(10)) for row in rows)}"
+
+
+@pytest.mark.parametrize(
+    ("oddity", "end", "encoding"),
+    [
+        ("x,plain,y", "\n", "utf-8"),
+        ("x,plain,y", "\r\n", "utf-8-sig"),
+        ('x,5" disk,y', "\n", "utf-8"),
+        ('x,"he said \\"a,\nb\\", then",y', "\r\n", "utf-8"),
+        ("x,old line end,y\rx,next,y", "\n", "utf-8"),
+        ('x,"' + "long\n" * 400_000 + '",y', "\n", "utf-8"),
+        (",,\n" * 400_000 + "x,too,many,cells", "\n", "utf-8"),
+    ],
+    ids=["plain", "excel", "stray quote", "spark", "bare return", "long cell", "blank rows"],
+)
+def test_a_table_that_workers_read_in_windows_gives_what_a_pipe_gives(oddity, end, encoding):
+    rng, pieces = random.Random(0), ["word ", "é", '""', ",", "\n", "some more words "]
+    cells = ("".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(60_000))
+    rows = [f'r{n},"{n} {cell}",x' if n % 50 else ",," for n, cell in enumerate(cells)]
+    lines = ["A title", "name,text,label", *rows[:35_000], oddity, *rows[35_000:], ",,", ""]
+    content = end.join(lines).encode(encoding)
+    options = "tokens", "--input-format", "csv", "--on-error", "skip", "--jobs", 2
+    results = run(*options, write("in.csv", content)), run(*options, stdin=content)
+    from_file, piped = ((own.out + own.err).rpartition("time")[0] for own in results)
+    assert from_file.replace("in.csv", "(standard input)") == piped
+    assert "\t59999" in from_file

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
 
-from bowcli.corpus.csv_text import NO_SEPARATOR, SEPARATORS, CsvText, csv, with_doubled_quotes
+from bowcli.corpus.csv_text import SEPARATORS, CsvText, csv, with_doubled_quotes
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import SAMPLE_ROWS, TITLE_ROWS, Header, Row, is_data, missing_header
+from bowcli.corpus.regular import NO_SEPARATOR
 from bowcli.report import plural
 
 QUOTED_NAMES = r'"[^"\n]*"(.?"[^"\n]*")*\n'  # as R writes a header
@@ -41,9 +42,8 @@ def find_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None
         line, number = text.header_row()
         likeliest = max("\t" if is_tsv else SEPARATORS, key=lambda s: len(_cells(line, s)))
         is_row = len(above) > 0 and 1 < len(above[-1]) == len(_cells(line, last_separator))
-        for separator, names in (
-            () if _is_comment(line, text, gatherer) else _readings(line, likeliest, text)
-        ):
+        readings = () if _is_comment(line, text, gatherer) else _readings(line, likeliest, text)
+        for separator, names in readings:
             if is_row and separator != last_separator:  # a cell that holds another separator
                 continue
             header = Header(names, gatherer)

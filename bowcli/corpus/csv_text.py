@@ -15,11 +15,10 @@ from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import Row
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Parsed
-from bowcli.corpus.regular import cut_regular
+from bowcli.corpus.regular import allows_regular_rows, cut_regular
 from bowcli.report import Event
 
 SEPARATORS = ",;\t|"
-NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
 HEADER_LINES = 100  # over which a header's quoted cells may run
 
 
@@ -46,13 +45,13 @@ class CsvText:
     def __init__(self, opened: OpenInput, gatherer: Gatherer) -> None:
         self._blocks = blocks(opened, gatherer.reading, limit=gatherer.reading.parse_limit)
         self._gatherer = gatherer
-        self._text, self._place, self._line = "", 0, 1
+        self._text, self._place, self.line = "", 0, 1
 
     def header_row(self) -> tuple[str, int]:
         """The next line and its number, with the further lines that a quoted cell runs on over."""
         if self._place == len(self._text):
             self._fill()
-        number, lines = self._line, self._lines_ahead(HEADER_LINES)
+        number, lines = self.line, self._lines_ahead(HEADER_LINES)
         spanned = max(_lines_of_row(lines, separator) for separator in SEPARATORS)
         return "".join(self.next_line() for _ in range(spanned)), number
 
@@ -77,10 +76,8 @@ class CsvText:
         if self._place == len(self._text):
             self._fill()
         start = self._place
-        self._place, self._line = (
-            self._text.find("\n", start) + 1 or len(self._text),
-            self._line + 1,
-        )
+        self._place = self._text.find("\n", start) + 1 or len(self._text)
+        self.line += 1
         return self._text[start : self._place]
 
     def rows(
@@ -94,20 +91,20 @@ class CsvText:
                 yield from self._regular_rows(separator, width, is_tsv)
                 stream, streamed = StringIO(self._text, newline="\n"), self._text
             stream.seek(self._place)
-            reader, first = csv.reader(stream, **dialect), self._line
+            reader, first = csv.reader(stream, **dialect), self.line
             try:
                 for cells in reader:
                     raw = streamed[self._place : (stop := stream.tell())]
                     if len(cells) != width and self._escaped_row(raw, width, dialect):
                         raise csv.Error("escaped quotes")
-                    if is_tsv and first + reader.line_num > self._line + 1:
+                    if is_tsv and first + reader.line_num > self.line + 1:
                         self._check_quotes(raw, separator, len(cells))
-                    yield cells, self._line, raw
-                    self._place, self._line = stop, first + reader.line_num
+                    yield cells, self.line, raw
+                    self._place, self.line = stop, first + reader.line_num
             except csv.Error as error:
                 if "end of data" in str(error) and self._fill():
                     continue
-                line, tried = self._line, streamed[self._place : stream.tell()]
+                line, tried = self.line, streamed[self._place : stream.tell()]
                 if escaped := self._escaped_row(tried, width, dialect):
                     yield escaped[0], line, "".join(self.next_line() for _ in range(escaped[1]))
                 elif is_tsv:  # many TSV files quote nothing, and then a quote is only text
@@ -120,17 +117,14 @@ class CsvText:
     def _regular_rows(self, separator: str, width: int, is_tsv: bool) -> Iterator[Bulk]:
         """It leaves what is not a whole row."""
         reading = self._gatherer.reading
-        if reading.keeps_records or reading.keeps_all_fields or separator in (" ", NO_SEPARATOR):
+        if not allows_regular_rows(reading, separator):
             return
         data = self._text[self._place :].encode("utf-8", "surrogateescape")
         if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
             cells, lines, used = cut
-            yield Bulk(cells, self._line + lines[:-1])
-            self._text, self._place, self._line = (
-                data[used:].decode(),
-                0,
-                self._line + int(lines[-1]),
-            )
+            yield Bulk(cells, self.line + lines[:-1])
+            self._text, self._place = data[used:].decode(), 0
+            self.line += int(lines[-1])
 
     def _escaped_row(self, tried: str, width: int, dialect: Any) -> tuple[Row, int] | None:
         """The next row and its number of lines, if it is whole with Spark's \\" for a quote."""
@@ -156,17 +150,17 @@ class CsvText:
         if width > 1 and all(line.count(separator) == width - 1 for line in lines):
             if len(lines) > 2:
                 raise csv.Error("stray quotes")
-            self._gatherer.batch.tally.add(Event.DOUBTFUL, 1, self._gatherer.place(self._line))
+            self._gatherer.batch.tally.add(Event.DOUBTFUL, 1, self._gatherer.place(self.line))
 
     def _fill(self) -> bool:
         """At least doubles an unfinished row, so that a long one is parsed only a few times."""
         rest, more, size = self._text[self._place :], list[str](), 0
-        self._gatherer.check_unfinished(len(rest), self._line)
+        self._gatherer.check_unfinished(len(rest), self.line)
         for block in self._blocks:
             if isinstance(block, Parsed):
                 self._gatherer.batch.extend(block.batch)
                 continue
-            self._line = self._line if rest or more else block.line
+            self.line = self.line if rest or more else block.line
             more.append(block.data.decode("utf-8", "surrogateescape"))
             if (size := size + len(more[-1])) > len(rest):
                 break

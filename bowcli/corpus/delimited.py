@@ -1,37 +1,63 @@
 """CSV and TSV: a header, which also shows the separator, and then a record for each row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bowcli.corpus.csv_header import find_header, given_header
 from bowcli.corpus.csv_text import Bulk, CsvText
+from bowcli.corpus.csv_windows import table_windows
 from bowcli.corpus.gathering import Gatherer
-from bowcli.corpus.opening import OpenInput
-from bowcli.corpus.reading import Piece, Reading
-from bowcli.corpus.regular import RegularRows
+from bowcli.corpus.headers import Header
+from bowcli.corpus.opening import Layout, OpenInput, Window
+from bowcli.corpus.reading import Bundle, Piece, Reading
+from bowcli.corpus.regular import RegularRows, allows_regular_rows
 
 
-def delimited(opened: OpenInput, reading: Reading, *, is_tsv: bool) -> Iterator[Piece]:
+def delimited(
+    opened: OpenInput,
+    reading: Reading,
+    as_piece: Callable[[Window], Bundle] | None = None,
+    *,
+    is_tsv: bool,
+) -> Iterator[Piece]:
+    """With `as_piece`, the rows go to the workers as windows, as far as their quotes allow."""
     gatherer = Gatherer(opened.origin, reading, opened.line_ends)
     text = CsvText(opened, gatherer)
-    if found := (given_header if reading.input.columns else find_header)(text, gatherer, is_tsv):
+    if opened.window and (layout := opened.window.layout):
+        yield from _rows(text, Header(layout.names, gatherer), layout.separator, is_tsv, gatherer)
+    elif found := (given_header if reading.input.columns else find_header)(text, gatherer, is_tsv):
         header, separator, opened.header = found
-        width = len(header.names)
-        for row in text.rows(separator, width, is_tsv):
-            if isinstance(row, Bulk):
-                header.note_row()
-                yield from gatherer.flush()
-                yield RegularRows(row.cells, row.lines, opened.origin, width, header.columns)
-                continue
-            cells, line, raw = row
-            if (written := gatherer.checked(raw, line)) is None:
-                continue
-            if written != raw:
-                cells = [
-                    c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells
-                ]
-            if not (cells and cells[0].strip()) and not written.replace(separator, "").strip():
-                if width == 1 or separator in written:
-                    header.note_blank(line)
-            elif (record := header.record(cells, line)) and gatherer.add(record, line, raw):
-                yield from gatherer.flush()
+        start = opened.start_of_line(text.line)
+        if as_piece and start is not None and allows_regular_rows(reading, separator):
+            yield from gatherer.flush()
+            rest = Window(
+                start, opened.origin.size or 0, text.line, Layout(header.names, separator)
+            )
+            for window, is_last in table_windows(opened.origin, rest, is_tsv, reading):
+                piece = as_piece(window)
+                # The last may be all the rest, which one worker should not count alone.
+                yield from piece.pieces(reading) if is_last else [piece]
+        else:
+            yield from _rows(text, header, separator, is_tsv, gatherer)
     yield from gatherer.flush()
+
+
+def _rows(
+    text: CsvText, header: Header, separator: str, is_tsv: bool, gatherer: Gatherer
+) -> Iterator[Piece]:
+    width = len(header.names)
+    for row in text.rows(separator, width, is_tsv):
+        if isinstance(row, Bulk):
+            header.note_row()
+            yield from gatherer.flush()
+            yield RegularRows(row.cells, row.lines, gatherer.origin, width, header.columns)
+            continue
+        cells, line, raw = row
+        if (written := gatherer.checked(raw, line)) is None:
+            continue
+        if written != raw:
+            cells = [c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells]
+        if not (cells and cells[0].strip()) and not written.replace(separator, "").strip():
+            if width == 1 or separator in written:
+                header.note_blank(line)
+        elif (record := header.record(cells, line)) and gatherer.add(record, line, raw):
+            yield from gatherer.flush()

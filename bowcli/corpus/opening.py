@@ -1,11 +1,13 @@
 """One input as bytes, decompressed, and as UTF-8 with plain line ends. It is read once."""
 
 import os
+import re
 import select
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 from msgspec import Struct
@@ -22,12 +24,20 @@ from bowcli.settings.locations import is_url
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
 
 
+class Layout(Struct):
+    """What a CSV file's header showed."""
+
+    names: list[str]
+    separator: str
+
+
 class Window(Struct):
     """Some whole documents of a plain UTF-8 file."""
 
     start: int
     stop: int
     line: int  # the number of its first
+    layout: Layout | None = None
 
 
 class OpenInput:
@@ -40,7 +50,7 @@ class OpenInput:
         new_path: Callable[[], str] = str,
         window: Window | None = None,
     ) -> None:
-        self._new_path, self._window = new_path, window
+        self._new_path, self.window = new_path, window
         self.origin, self._reading, self._encoding = origin, reading, reading.input.encoding
         self.is_paused = False  # whether the last chunk was cut short by a silent pipe
         self.header = b""  # of a table, once its reader has found it
@@ -54,6 +64,8 @@ class OpenInput:
         self.is_compressed = self._plain is not self._file
         if window:
             self._file.seek(window.start)
+            if not window.start and self._file.peek(1).startswith(BOM_UTF8):
+                self._file.seek(len(BOM_UTF8))
         elif origin.is_pipe:
             _widen_pipe(self._file.fileno())
         self.head = b"" if window else self._read(OWN_HEAD)
@@ -62,7 +74,8 @@ class OpenInput:
     @property
     def has_windows(self) -> bool:
         """Whether others can read any part of its text straight from the file."""
-        return self._is_utf8 and self.can_seek
+        is_marked = self._encoding == "utf-8" and self.head.startswith(BOM_UTF8)
+        return (self._is_utf8 or is_marked) and self.can_seek
 
     @cached_property
     def can_seek(self) -> bool:
@@ -73,6 +86,11 @@ class OpenInput:
         from bowcli.formats.remote import can_seek
 
         return can_seek(self.origin.path)
+
+    def start_of_line(self, number: int) -> int | None:
+        """Its place in the file, if that is within the head."""
+        ends = (match.end() for match in re.finditer(rb"\r\n|\n|\r(?=.)", self.head))
+        return next(islice(chain([0], ends), number - 1, None), None)
 
     def close(self) -> None:
         self._plain.close()
@@ -132,8 +150,8 @@ class OpenInput:
 
     def _read_decompressed(self, size: int) -> bytes:
         try:
-            if self._window:
-                return self._file.read(min(size, self._window.stop - self._file.tell()))
+            if self.window:
+                return self._file.read(min(size, self.window.stop - self._file.tell()))
             if self.origin.is_pipe and not self.is_compressed and os.name == "posix":
                 return self._read_until_silence(size)
             return self._plain.read(size)

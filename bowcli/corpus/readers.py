@@ -183,18 +183,24 @@ def pieces_of(
     noted.tally.formats[format] += 1
     yield Parsed(noted, 0)
     if crew and can_be_cut(opened, format, crew):
-        origin = origin.from_anywhere(os.getcwd())
-        for window in windows(origin, format, reading, crew):
-            yield FileBundle(window.stop - window.start, origin, format, window)
+        for window in windows(origin.from_anywhere(os.getcwd()), format, reading, crew):
+            yield _window_piece(origin, format, window)
     else:
         yield from _read(opened, format, reading, crew)
 
 
 def can_be_cut(opened: OpenInput, format: str, crew: Crew) -> bool:
     """For one machine, a URL is not, since the survey would fetch it a second time."""
-    is_worth_it = (opened.origin.size or 0) > SMALL_FILE
     is_near = bool(crew.elsewhere) or not is_url(opened.origin.path)
-    return format in ENDS and is_worth_it and is_near and opened.has_windows
+    return format in ENDS and is_near and _is_large_and_plain(opened)
+
+
+def _is_large_and_plain(opened: OpenInput) -> bool:
+    return (opened.origin.size or 0) > SMALL_FILE and opened.has_windows
+
+
+def _window_piece(origin: Origin, format: str, window: Window) -> FileBundle:
+    return FileBundle(window.stop - window.start, origin.from_anywhere(os.getcwd()), format, window)
 
 
 def _read(
@@ -209,7 +215,9 @@ def _read(
         case "csv" | "tsv":
             from bowcli.corpus.delimited import delimited
 
-            return delimited(opened, reading, is_tsv=format == "tsv")
+            is_shared = crew and crew.can_read(opened.origin) and _is_large_and_plain(opened)
+            as_piece = partial(_window_piece, opened.origin, format) if is_shared else None
+            return delimited(opened, reading, as_piece, is_tsv=format == "tsv")
         case "json":
             from bowcli.corpus.json_values import json_values
 

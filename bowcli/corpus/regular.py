@@ -6,7 +6,7 @@ That is so if every quote opens a cell, closes one or is doubled, and every row 
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array
+from bowcli.arrays.segments import Array, Bytes
 from bowcli.corpus.headers import as_keys
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.records import Records, add_records
@@ -14,6 +14,7 @@ from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 
 QUOTE, NEWLINE = ord('"'), ord("\n")
+NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
 DROPPED = b"\xff"  # which UTF-8 never has
 _MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3, *DROPPED])
 
@@ -45,6 +46,11 @@ class RegularRows(Struct):
         return self.size
 
 
+def allows_regular_rows(reading: Reading, separator: str) -> bool:
+    is_kept = reading.keeps_records or reading.keeps_all_fields
+    return not is_kept and separator not in (" ", NO_SEPARATOR)
+
+
 def cut_regular(
     data: bytes, separator: str, width: int, has_quotes: bool
 ) -> tuple[bytes, Array, int] | None:
@@ -64,12 +70,9 @@ def cut_regular(
     between = between[quotes.searchsorted(between) % 2 == 0]
     if np.any(np.diff(between.searchsorted(ends), prepend=0) != width - 1):
         return None
-    # Before a quote in the first place, index -1 finds the last line break, which is as good.
-    outside = np.append(text[quotes[::2] - 1], text[quotes[1::2] + 1])
     row_bounds = np.append(0, ends + 1)
     starts = np.append(row_bounds[:-1], between + 1)
-    is_bounded = (outside == QUOTE) | (outside == NEWLINE) | (outside == ord(separator))
-    if not is_bounded.all() or np.any(text[starts] == ord(" ")):
+    if not quotes_bound_cells(text, quotes, separator) or np.any(text[starts] == ord(" ")):
         return None
     cells = text.copy()
     cells[between] = cells[ends] = 0
@@ -78,6 +81,14 @@ def cut_regular(
     if _has_blank_row(cells, row_bounds):
         return None
     return cells.tobytes(), np.append(0, row_ends + 1), len(text)
+
+
+def quotes_bound_cells(text: Bytes, quotes: Array, separator: str) -> bool:
+    """Whether each quote in these whole rows opens a cell, closes one or is doubled."""
+    # Before a quote in the first place, index -1 finds the last line break, which is as good.
+    outside = np.append(text[quotes[::2] - 1], text[quotes[1::2] + 1])
+    is_line_end = (outside == NEWLINE) | (outside == ord("\r"))
+    return bool(np.all(is_line_end | (outside == QUOTE) | (outside == ord(separator))))
 
 
 def _has_blank_row(cells: Array, bounds: Array) -> bool:

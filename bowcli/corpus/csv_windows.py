@@ -1,0 +1,82 @@
+"""Cuts a large CSV or TSV file into windows of whole rows.
+
+A line break ends a row if an even number of quotes comes before it. That is certain only while
+every quote opens a cell, closes one or is doubled, so the cutting stops at the first other quote.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from bowcli.arrays.segments import Array, Bytes
+from bowcli.corpus.blocks import count_lines
+from bowcli.corpus.opening import Window
+from bowcli.corpus.reading import Origin, Reading
+from bowcli.corpus.regular import QUOTE, quotes_bound_cells
+from bowcli.formats.text import open_bytes, unreadable
+
+MOST_LINES_BACK = 2000  # in which the end of a row is sought
+
+
+def table_windows(
+    origin: Origin, rest: Window, is_tsv: bool, reading: Reading
+) -> Iterator[tuple[Window, bool]]:
+    """The windows within `rest`, each with whether it is the last."""
+    try:
+        stretches = _whole_rows(origin, rest, is_tsv, reading)
+        # An odd quote can explain those just before it otherwise, so a cut waits for the next.
+        waiting = next(stretches, (0, 0))
+        for stretch in stretches:
+            (size, lines), waiting = waiting, stretch
+            yield replace(rest, stop=rest.start + size), False
+            rest = replace(rest, start=rest.start + size, line=rest.line + lines)
+    except OSError as error:
+        raise unreadable(origin.path, error) from error
+    yield rest, True
+
+
+def _whole_rows(
+    origin: Origin, rest: Window, is_tsv: bool, reading: Reading
+) -> Iterator[tuple[int, int]]:
+    """The bytes and the lines of one stretch of rows after another."""
+    assert rest.layout is not None
+    separator, start, length = rest.layout.separator, rest.start, reading.batch_bytes * 7 // 8
+    with open_bytes(origin.path) as file:
+        while start < rest.stop:
+            file.seek(start)
+            data = file.read(length)
+            reading.check_unchanged(origin, file)
+            text = np.frombuffer(data, np.uint8)
+            quotes = np.flatnonzero(text == QUOTE)
+            stop = _after_last_row(data, quotes, separator)
+            if not stop and start + length < rest.stop and 2 * length <= reading.limit:
+                length *= 2  # for a long row
+                continue
+            text, quotes = text[:stop], quotes[: quotes.searchsorted(stop)]
+            if not stop or (is_tsv and len(quotes)):
+                return
+            if not quotes_bound_cells(text, quotes, separator) or _has_bare_return(data, text):
+                return
+            yield stop, count_lines(text.data)
+            start, length = start + stop, reading.batch_bytes * 7 // 8
+
+
+def _after_last_row(data: bytes, quotes: Array, separator: str) -> int:
+    """Zero if none is found. A blank row will not do, since at a file's end those do not count."""
+    end = data.rfind(b"\n")
+    for _ in range(MOST_LINES_BACK):
+        if end < 0:
+            break
+        before = data.rfind(b"\n", 0, end)
+        if quotes.searchsorted(end) % 2 == 0:
+            line = data[before + 1 : end].decode(errors="replace")
+            if line.replace(separator, "").strip():
+                return end + 1
+        end = before
+    return 0
+
+
+def _has_bare_return(data: bytes, text: Bytes) -> bool:
+    """A CR without LF is a line end too, and would be missed."""
+    return b"\r" in data and bool(np.any((text[:-1] == ord("\r")) > (text[1:] == ord("\n"))))
