@@ -9,9 +9,11 @@ from importlib import import_module
 from typing import Any
 
 gc.disable()  # which saves a fifth of the time, imports included
+sys.modules["scipy"] = None  # type: ignore[assignment]  # or Numba would load its linear algebra
 
 import numba  # noqa: E402
 from llvmlite import binding as llvm  # noqa: E402
+from numba.core import codegen  # noqa: E402
 from numba.extending import register_jitable  # noqa: E402
 
 from bowcli.loops.machine_code import parameter_kinds, this_machine  # noqa: E402
@@ -21,6 +23,7 @@ OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
+    _only_translate()
     for function in _with_helpers(loops):
         register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
     module, *others = map(_as_c_function, loops)
@@ -34,6 +37,17 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
     builder = llvm.create_pass_builder(this_machine(), tuning)
     builder.getModulePassManager().run(module, builder)
     return bytes(this_machine().emit_object(module))
+
+
+def _only_translate() -> None:
+    """Numba would optimise and load each helper with all that it calls, a third of the time."""
+    for owner, step in (
+        (codegen.CPUCodeLibrary, "_optimize_functions"),
+        (codegen.CPUCodeLibrary, "_optimize_final_module"),
+        (codegen.JITCPUCodegen, "_add_module"),
+        (codegen.JITCPUCodegen, "set_env"),
+    ):
+        setattr(owner, step, lambda *_: None)
 
 
 def _with_helpers(loops: tuple[Callable[..., int], ...]) -> list[Any]:
@@ -66,7 +80,14 @@ def _as_c_function(loop: Callable[..., int]) -> Any:
     return llvm.parse_assembly(compiled.inspect_llvm().replace(compiled.native_name, loop.__name__))
 
 
-if __name__ == "__main__":
+def _main() -> None:
     sys.stdout.buffer.write(machine_code(import_module(sys.argv[1]).LOOPS))
     sys.stdout.flush()
     os._exit(0)  # tidying up would take another tenth
+
+
+if __name__ == "__main__":
+    # Python maps and unmaps its stack in small blocks, which Numba's deep calls would cross some
+    # 70,000 times. A huge first frame makes it map one large block, with room to spare.
+    _main.__code__ = _main.__code__.replace(co_stacksize=1 << 17)
+    _main()

@@ -127,8 +127,7 @@ def _compile(module: str) -> bytes:
         [sys.executable, "-P", "-m", f"{__package__}.compiler", module],
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        # Left to optimise, Numba would do each function again within each of its callers.
-        env=inherited | {"PYTHONPATH": os.pathsep.join(sys.path), "NUMBA_OPT": "0"},
+        env=inherited | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )
     if result.returncode:
         cause = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
