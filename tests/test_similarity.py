@@ -9,7 +9,7 @@ from pathlib import Path
 import bm25s
 import numpy as np
 import pytest
-from support import error, jsonl, matrix, records, run, write, zipf_texts
+from support import after, error, jsonl, matrix, records, run, write, zipf_texts
 
 import bowcli
 
@@ -48,8 +48,8 @@ def brute_force(scores, metric, top, threshold, is_self=True):
         yield from ((query, other, row[other]) for other in ranked[:top])
 
 
-def listed(*arguments):
-    rows = [list(row.values()) for row in records("similarity", *arguments)]
+def listed(*arguments, **options):
+    rows = [list(row.values()) for row in records("similarity", *arguments, **options)]
     return [(int(a[1:]), int(b[1:]), np.float32(score)) for a, b, score in rows]
 
 
@@ -434,14 +434,9 @@ def test_near_duplicates_by_shingles_equal_python_sets(ngrams, threshold, size):
         else:
             kept[row] = own
     path = jsonl("in.jsonl", list(map(" ".join, texts)))
-    options = (
-        path,
-        "--metric",
-        "jaccard",
-        "--threshold",
-        threshold,
-        "--ngrams",
-        "{}-{}".format(*ngrams),
-    )
+    span = "{}-{}".format(*ngrams)
+    options = path, "--metric", "jaccard", "--threshold", threshold, "--ngrams", span
     assert listed(*options, "--groups") == expected
+    sampling = after("import bowcli.similarity.shingling as s; s.MOST_SAMPLED = 100")
+    assert listed(*options, "--groups", command=sampling) == expected
     assert [int(row["id"][1:]) for row in records("similarity", *options, "--unique")] == list(kept)

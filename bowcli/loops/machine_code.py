@@ -99,7 +99,8 @@ def _cache_file(module: str) -> Path:
     from llvmlite import binding as llvm
 
     machine = repr((llvm.get_process_triple(), _processor(), llvm.llvm_version_info)).encode()
-    folders = Path(str(sys.modules[module].__file__)).parent, Path(__file__).parent
+    package = Path(__file__).parent.parent
+    folders = (package / name for name in (module.split(".")[1], "loops", "arrays"))
     source = b"".join(file.read_bytes() for own in folders for file in sorted(own.glob("*.py")))
     root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return Path(root, "bowcli", f"{module}-{crc32(source):08x}-{crc32(machine):08x}")

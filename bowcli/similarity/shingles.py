@@ -11,10 +11,10 @@ prefixes are indexed. How late the first shared one comes bounds the overlap (Xi
 
 from typing import NamedTuple
 
+from bowcli.arrays.hash_tables import MIXER
 from bowcli.loops.kinds import Float32s, Int32s, Int64s, UInt16s, float32, int64
 
 KEPT = -1
-MIXER = 0x468F69368843E629
 SKETCH_BITS = 22
 HASH, ROW_SHIFT = 0xFFFFFFFF, 48  # a key is a row, a rough frequency and a hash, from high to low
 NEXT, DOCUMENT, TOKEN, PARTNER, ENTRY = range(5)  # an entry's fields, and their number
@@ -52,9 +52,10 @@ class Matches(NamedTuple):
     scores: Float32s
 
 
-def count_shingles(text: Text, first: int, stop: int, sketch: UInt16s) -> int:
+def count_shingles(text: Text, number: int, documents: Int64s, sketch: UInt16s) -> int:
     """Roughly: it only has to tell the frequent ones."""
-    for document in range(first, stop):
+    for place in range(number):
+        document = documents[place]
         end = text.bounds[document + 1]
         for length in range(text.shortest, text.longest + 1):
             for start in range(text.bounds[document], end - length + 1):
@@ -145,21 +146,30 @@ def _find_match(
     size, entries, is_filled = int64(matches.sizes[document]), prefixes.entries, False
     for place in range(prefix):
         bucket, partner = 2 * (keys[key + place] & prefixes.mask), _partner(size, place, matches)
-        entry = (
-            ENTRY * int64(prefixes.buckets[bucket])
-            if prefixes.buckets[bucket + 1] <= partner
-            else 0
-        )
+        has_fitting = prefixes.buckets[bucket + 1] <= partner
+        entry = ENTRY * int64(prefixes.buckets[bucket]) if has_fitting else 0
         while entry:
             other = int64(entries[entry + DOCUMENT])
             is_alike = entries[entry + TOKEN] == _token(keys[key + place])
             fits = is_alike and size <= entries[entry + PARTNER] and matches.sizes[other] <= partner
             if fits and matches.tried_by[other] != document + 1:
+                if _has_same_words(text, document, other):  # no other kept one can be as close
+                    matches.kept[document], matches.scores[document] = other, 1
+                    return
                 if not is_filled:
                     _fill(text, document, slots, spare, 0)
                 is_filled, matches.tried_by[other] = True, document + 1
                 _compare(text, document, other, slots, matches)
             entry = ENTRY * int64(entries[entry + NEXT])
+
+
+def _has_same_words(text: Text, document: int, other: int) -> bool:
+    start, theirs = text.bounds[document], text.bounds[other]
+    length, same = text.bounds[document + 1] - start, 0
+    if text.bounds[other + 1] - theirs == length:
+        while same < length and text.words[start + same] == text.words[theirs + same]:
+            same += 1
+    return bool(same == length)
 
 
 def _compare(text: Text, document: int, other: int, slots: Slots, matches: Matches) -> None:

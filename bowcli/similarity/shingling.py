@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bowcli.arrays.hash_tables import MIXER
 from bowcli.arrays.segments import Array, portions, sort_each
 from bowcli.arrays.threads import Lazy
 from bowcli.similarity import shingles
@@ -11,6 +12,7 @@ from bowcli.similarity.index import Runner
 from bowcli.similarity.shingles import ENTRY, KEPT, SKETCH_BITS, Matches, Prefixes, Slots, Text
 
 BLOCK = 1 << 19  # shingles; a document counts as 32 more, so that its row fits in a key
+MOST_SAMPLED = 1 << 24  # shingles
 BYTES_A_DOCUMENT, BYTES_AN_ENTRY, BYTES_A_SHINGLE = 60, 24, 80
 
 
@@ -34,8 +36,8 @@ def near_duplicate_sets(
         threshold, sizes, tried_by, np.full(documents, KEPT), np.zeros(documents, "f4")
     )
     sketch = np.zeros(1 << SKETCH_BITS, np.uint16)
-    for block in blocks:
-        run(shingles.count_shingles)(text, block.start, block.stop, sketch)
+    sample = _sample(most)
+    run(shingles.count_shingles)(text, len(sample), sample, sketch)
 
     def sorted_keys(block: slice) -> Array:
         keys, slots = np.empty(most[block].sum(), np.int64), _slots(text, block)
@@ -54,6 +56,13 @@ def near_duplicate_sets(
         run(shingles.match_in_order)(text, block.start, block.stop, keys, prefixes, matches, *room)
         progress(block.stop)
     return matches
+
+
+def _sample(most: Array) -> Array:
+    """Enough documents to show the frequent shingles, at no regular distance from each other."""
+    one_in = int(most.sum()) // MOST_SAMPLED + 1
+    scattered = np.arange(len(most), dtype=np.uint64) * np.uint64(MIXER) >> 32
+    return np.flatnonzero(scattered % one_in == 0)
 
 
 def _most_shingles(lengths: Array, ngrams: tuple[int, int]) -> Array:
