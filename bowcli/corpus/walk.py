@@ -19,6 +19,7 @@ from bowcli.settings.values import as_plain_path, text
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
+NAME_ENCODING = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 WORTH_NAMING = (Event.UNLABELLED, Event.SPECIAL, Event.REVISITED)  # in the summary
 
 
@@ -140,7 +141,7 @@ class Walk:
     def _entries(self, folder: str) -> Iterator[os.DirEntry[str]]:
         self.folders.append(folder)
         with os.scandir(folder) as entries:
-            return iter(sorted(entries, key=lambda entry: os.fsencode(entry.name)))
+            return iter(sorted(entries, key=lambda entry: entry.name.encode(*NAME_ENCODING)))
 
     def _status(self, entry: os.DirEntry[str]) -> os.stat_result | None:
         """None for what is hidden."""

@@ -21,6 +21,8 @@ class Word(str):
 
 def text(value: str) -> str:
     """An argument as UTF-8 text, whatever the locale decoded it as."""
+    if value.isascii():
+        return value
     try:
         return os.fsencode(value).decode("utf-8", "backslashreplace")
     except UnicodeEncodeError:  # from a configuration file, so it is text already
