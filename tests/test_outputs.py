@@ -76,6 +76,22 @@ def test_the_members_of_a_matrix():
     assert "cannot hold weights" in error("tfidf", "m.npz", "--dtype", "int32", status=2)
 
 
+def test_saved_ids_come_back_whatever_they_hold_and_must_be_text():
+    ids = ['a"b', "c\\", '\\"', "é\n", "[,]"]
+    run("vectorize", jsonl("in.jsonl", [{"id": id, "text": "a"} for id in ids]), "-o", "m.npz")
+    assert [row["id"] for row in records("tfidf", "m.npz")] == ids
+
+    def with_ids(others):
+        with zipfile.ZipFile("m.npz") as old, zipfile.ZipFile("edited.npz", "w") as new:
+            edited = {"rows.json": json.dumps({"ids": others, "labels": None})}
+            for name in old.namelist():
+                new.writestr(name, edited.get(name) or old.read(name))
+        return "edited.npz"
+
+    assert bowcli.load(with_ids(ids[::-1])).ids == ids[::-1]
+    assert "the matrix is damaged" in error("tfidf", with_ids([*ids[:2], 7, *ids[2:]]))
+
+
 def test_indices_and_zip_members_widen_when_they_must(monkeypatch):
     from bowcli.arrays.shelf import Shelf
     from bowcli.formats.npz_reader import MatrixFile

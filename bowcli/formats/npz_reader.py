@@ -6,12 +6,13 @@ from zipfile import ZipFile
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from bowcli.arrays.segments import Array, offsets, portions
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
+from bowcli.formats.json_strings import as_list, spelled_strings
 from bowcli.formats.manifest import SHARD_FORMAT
 from bowcli.formats.npz import FORMAT, MODEL_FORMAT, Description, HashStatistics
 from bowcli.formats.text import open_bytes
@@ -24,7 +25,7 @@ BLOCK = 1 << 17  # rows and values together
 
 
 class _Names(Struct):
-    ids: list[str]
+    ids: Raw
     labels: list[Label] | None
 
 
@@ -144,21 +145,20 @@ class MatrixFile:
             lengths = _ArrayMember(archive, "lengths.npy", "i").read()
             columns = _ArrayMember(archive, "indices.npy", "i")
             values = _ArrayMember(archive, "data.npy", "if")
-            names, sizes = (
-                msgspec.json.decode(archive.read("rows.json"), type=_Names),
-                np.diff(bounds),
-            )
-            labels = names.labels or []
+            names = msgspec.json.decode(archive.read("rows.json"), type=_Names)
+            ids, labels = spelled_strings(bytes(names.ids)), names.labels or []
+            sizes = np.diff(bounds)
             shortest = 0 if self._description.kind in WITHOUT_TERMS else sizes
             if (
-                {len(sizes), len(lengths), len(names.ids), len(labels) or size} != {size}
+                {len(sizes), len(lengths), len(ids), len(labels) or size} != {size}
                 or {int(bounds[-1]), columns.length, int(sizes.sum())} != {values.length}
                 or np.any((sizes < 0) | (lengths < shortest))
             ):
                 raise ValueError("its members disagree about its rows")
             for rows in portions(sizes + 1, BLOCK):
                 stored = int(bounds[rows.stop] - bounds[rows.start])
-                documents = Documents.of(Batch(ids=names.ids[rows], labels=labels[rows]))
+                documents = Documents.of(Batch(labels=labels[rows]))
+                documents.ids_json = as_list(ids[rows])
                 cells = columns.read(stored), values.read(stored)
                 yield Rows(sizes[rows], *cells, lengths[rows], documents)
 

@@ -11,9 +11,10 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import Array, steps, unique
-from bowcli.arrays.strings import STEP, Strings, padded
+from bowcli.arrays.segments import Array, steps
+from bowcli.arrays.strings import STEP, Strings
 from bowcli.errors import DataError
+from bowcli.formats.json_strings import decoded_strings
 from bowcli.formats.text import MARKS, decode_file, recode
 from bowcli.formats.versions import VERSION, check_version, damage_reported, migrate
 from bowcli.model import Limits, Vocabulary, Weighting
@@ -137,8 +138,12 @@ def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
             raise
         _check_label(file, name)
         file.analysis = migrate(file.analysis, file.version)
-        frequency, count = (np.array(a, np.int64) for a in (file.document_frequency, file.count))
-        terms = _terms(bytes(file.terms))
+        frequency, count = (
+            np.fromiter(a, "i8", len(a)) for a in (file.document_frequency, file.count)
+        )
+        terms = decoded_strings(bytes(file.terms))
+        if not terms.lengths.all():
+            raise ValueError("a term is empty")
         if not len(terms) == len(frequency) == len(count):
             raise ValueError("its terms, document_frequency and count differ in length")
         check_statistics(frequency, count, file.documents, file.words)
@@ -157,23 +162,3 @@ def _check_label(label: _Label | _File, name: str) -> None:
     if label.format != FORMAT:
         raise DataError(f"{name}: not a bowcli vocabulary.")
     check_version(label.version, name)
-
-
-def _terms(array: bytes) -> Strings:
-    """The strings of a valid JSON array, in place. Only those with an escape are decoded."""
-    array.decode()
-    # With escaped backslashes and quotes masked, every quote opens or closes a string.
-    has_escapes = b"\\" in array
-    masked = array.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_") if has_escapes else array
-    buffer = np.frombuffer(masked, np.uint8)
-    quotes = np.flatnonzero(buffer == ord('"'))
-    terms = Strings(padded(array), quotes[::2] + 1, quotes[1::2] - quotes[::2] - 1)
-    if masked[:1] != b"[" or np.any(terms.lengths == 0):
-        raise ValueError("its terms are not a list of text")
-    if not has_escapes:
-        return terms
-    odd = unique(np.searchsorted(terms.starts, np.flatnonzero(buffer == ord("\\")), "right") - 1)
-    decoded = Strings.of([msgspec.json.decode(b'"%b"' % term) for term in terms[odd].tobytes()])
-    if len(decoded) != len(odd):
-        raise ValueError("a term holds a zero character")
-    return terms.replaced(odd, decoded)
