@@ -102,6 +102,22 @@ def test_queries_equal_brute_force_with_their_unknown_words_in_the_norm(metric, 
     for source, top, limit in ((path, 5, None), ("weights.npz", None, THRESHOLDS[metric])):
         found = listed(source, "--against", queries, "--metric", metric, *options_for(top, limit))
         assert found == list(brute_force(scores, metric, top, limit, is_self=False))
+    few = jsonl("few.jsonl", asked[:3])  # these are compared with a shortlist only
+    found = listed(path, "--against", few, "--metric", metric, "--top", 4)
+    assert found == list(brute_force(scores[:3], metric, 4, None, is_self=False))
+
+
+def test_one_query_compiles_nothing_and_keeps_ties_in_order():
+    texts = [*zipf_texts(0, 20_000), *["river bank", "a river"] * 20]
+    result = run(
+        "similarity",
+        jsonl("in.jsonl", texts),
+        *("--query", "river bank", "--top", 23, "--no-header"),
+        env={"XDG_CACHE_HOME": os.devnull},
+    )
+    found = [int(line.split("\t")[1][1:]) for line in result.out.splitlines()]
+    assert found == [*range(20_000, 20_040, 2), 20_001, 20_003, 20_005]
+    assert "compiled" not in result.err
 
 
 @pytest.mark.parametrize("metric", ["cosine", "jaccard", "euclidean"])

@@ -220,5 +220,10 @@ def locate(few: Strings, many: Strings) -> Array:
     table = StringTable()
     ids = table.ids(few)
     places = np.full(table.size + 1, MISSING, np.int32)  # the last is for MISSING
-    places[table.ids(many, add=False)] = np.arange(len(many))
+    may_start = np.zeros(256, bool)
+    may_start[few.buffer[few.starts]] = True
+    alike = np.flatnonzero(
+        look_up(may_start, look_up(many.buffer, many.starts)) | (many.lengths == 0)
+    )
+    places[table.ids(many[alike], add=False)] = alike
     return places[ids]

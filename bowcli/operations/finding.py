@@ -5,6 +5,8 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
+from msgspec.structs import replace
+
 from bowcli.arrays.segments import Array, steps
 from bowcli.model import Search
 from bowcli.operations.compare import Comparison
@@ -12,7 +14,7 @@ from bowcli.operations.compiling import prepare_loops
 from bowcli.report import Report
 from bowcli.runtime.executors import Executor, Kept
 from bowcli.runtime.resources import Runtime
-from bowcli.similarity import arranging, kernel
+from bowcli.similarity import arranging, kernel, narrowing
 from bowcli.similarity.search import Neighbours, Searcher, needs_machine_code
 
 TASKS_A_WORKER = 8  # since some queries take far longer than others
@@ -25,17 +27,28 @@ Finder = Callable[[Array], Iterator[Neighbours]]
 def finder_for(
     compared: Comparison, search: Search, candidates: int, runtime: Runtime, report: Report
 ) -> Finder:
-    corpus, queries = compared.corpus, compared.queries
+    corpus, queries, width = compared.corpus, compared.queries, compared.width
     if runtime.scheduler:
         nameless = corpus.nameless()
         sides = nameless, nameless if queries is corpus else queries.nameless()
-        shared = runtime.executor.share(_OnWorker(*sides, compared.width, search, candidates))
+        shared = runtime.executor.share(_OnWorker(*sides, width, search, candidates))
         return partial(_on_workers, shared, runtime.executor)
+    listed = None
+    if compared.has_queries and narrowing.suits_shortlist(corpus, queries, search):
+        listed = narrowing.shortlist(corpus, queries, width, search)
+        corpus = narrowing.only_rows(corpus, listed)
     if needs_machine_code(corpus, queries):
         prepare_loops([*arranging.LOOPS, *kernel.LOOPS], "the search", runtime, report)
+    else:  # plain Python would take long over a million empty columns
+        corpus, queries, width = narrowing.in_used_columns(corpus, queries)
     runtime.progress("Indexing", 0, None)
-    searcher = Searcher(corpus, queries, compared.width, search, candidates)
-    return partial(searcher.neighbours, threads=runtime.budget.jobs)
+    searcher = Searcher(corpus, queries, width, search, candidates)
+
+    def find(rows: Array) -> Iterator[Neighbours]:
+        for found in searcher.neighbours(rows, runtime.budget.jobs):
+            yield found if listed is None else replace(found, rows=listed[found.rows])
+
+    return find
 
 
 class _OnWorker:
