@@ -12,7 +12,6 @@ from bowcli.arrays.segments import Array
 from bowcli.corpus.memory import Texts
 from bowcli.learning.model_file import Trained, read_classifier
 from bowcli.operations.transform import Transformer
-from bowcli.settings.locations import shown
 from bowcli.settings.shared import Run
 
 
@@ -29,7 +28,7 @@ class Classifier:
     def load(cls, path: Path) -> Self:
         """Raises `bowcli.DataError` if the file cannot be read, is damaged, or is no model."""
         path = os.fspath(path)
-        return cls(read_classifier(path, shown(path)))
+        return cls(read_classifier(path))
 
     def predict(self, texts: Iterable[str | None]) -> list[str] | list[list[str]]:
         """Each text's label or, from a model for several labels, its list of them."""

@@ -126,9 +126,9 @@ class Inputs:
         yield from encoding.encode(chain(self._headers.values() if header else [], records))
 
     def _common_form(self, output: str, tally: Tally) -> str:
-        split = self.reading.input.split
-        as_written = AS_WRITTEN | dict.fromkeys(MODULES, split or "file")
-        if split in ("paragraph", "line"):
+        split = self.reading.input.split or "file"
+        as_written = AS_WRITTEN | dict.fromkeys(MODULES, split)
+        if self.reading.input.is_split:
             as_written["mbox"] = split
         forms = {as_written.get(format, format) for format in tally.formats}
         if len(forms) > 1 or len(self._headers) > 1:

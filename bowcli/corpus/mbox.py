@@ -42,7 +42,7 @@ def _add(
     text: str, message: bytes, line: int, piece: Lines, reading: Reading, batch: Batch
 ) -> None:
     id = f"{piece.origin.name}:{line}"
-    if reading.input.split in ("paragraph", "line"):
+    if reading.input.is_split:
         add_parts(text, id, piece.origin, reading, batch)
         return
     add_document(text, id, piece.origin, batch)

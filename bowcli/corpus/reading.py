@@ -51,6 +51,7 @@ class Reading(Struct):
     affordable: int = 1 << 30  # the largest document that fits the memory budget
     keeps_records: bool = False
     keeps_digests: bool = False
+    checks_ids: bool = True  # for repeats
     keeping: Keeping | None = None
     has_several_files: bool = False
     labeller: Labeller | None = None

@@ -24,6 +24,7 @@ from bowcli.formats.manifest import (
     Shard,
     manifest_in,
 )
+from bowcli.formats.staging import failure_named
 from bowcli.formats.text import read_bytes
 from bowcli.formats.versions import VERSION
 from bowcli.model import Matrix, StoredRows
@@ -72,7 +73,7 @@ class ShardFolder:
         if is_url(self.final):
             with storage.writing(inside(self.temporary, "probe")):  # fail now, not after the work
                 return
-        with storage.failure_named(self.path):
+        with failure_named(self.path):
             if not os.path.isdir(self.final):
                 os.mkdir(self.final)
                 self._is_new = True

@@ -17,6 +17,8 @@ from bowcli.settings.locations import is_url, shown
 if TYPE_CHECKING:
     from bowcli.formats.shards import ShardFolder
 
+STANDARD_OUTPUT = "standard output"
+
 
 def is_folder(path: str) -> bool:
     """Whether an output is to be a folder of shards."""
@@ -28,6 +30,18 @@ def is_stream(path: str) -> bool:
     if path == "-" or path.startswith(("/dev/fd/", "/dev/stdout", "/dev/stderr", "/proc/self/")):
         return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+@contextmanager
+def failure_named(path: str) -> Iterator[None]:
+    """Around writing an output. A reader that left early is no failure."""
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, BrokenPipeError) and is_stream(path):
+            raise
+        name = STANDARD_OUTPUT if path == "-" else shown(path)
+        raise DataError(f"{name}: cannot write it: {error.strerror}.") from error
 
 
 class _Stream(FileIO):
@@ -46,7 +60,7 @@ class _Stream(FileIO):
 
 class Destination:
     def __init__(self, path: str) -> None:
-        self.path, self.name = path, "standard output" if path == "-" else shown(path)
+        self.path, self.name = path, STANDARD_OUTPUT if path == "-" else shown(path)
         self.final = os.path.realpath(path)  # through a link, not over it
         self.temporary = None
         if not is_stream(path):
@@ -54,13 +68,13 @@ class Destination:
             self.temporary = os.path.join(folder, f".bowcli-{os.urandom(6).hex()}.tmp")
 
     def open_stream(self, has_files: Callable[[], bool]) -> None:
-        with self._failure_named():
+        with failure_named(self.path):
             stream = _Stream(os.dup(1) if self.path == "-" else self.path, "a")
         stream.has_files = has_files
         self._file: BufferedWriter = BufferedWriter(stream)
 
     def open_file(self, temporary: str) -> None:
-        with self._failure_named():
+        with failure_named(self.path):
             self._check_replaceable()
             is_new = not os.path.exists(self.final)
             mode = 0o666 if is_new else 0o600  # private until it has the old file's access
@@ -80,13 +94,13 @@ class Destination:
 
     @contextmanager
     def writing(self) -> Iterator[BinaryIO]:
-        with self._failure_named():
+        with failure_named(self.path):
             yield self._file
             self._file.close()
 
     def rename(self) -> None:
         if self.temporary:
-            with self._failure_named():
+            with failure_named(self.path):
                 os.replace(self.temporary, self.final)
 
     def discard(self) -> None:
@@ -95,15 +109,6 @@ class Destination:
         if self.temporary:
             with suppress(OSError):
                 os.unlink(self.temporary)
-
-    @contextmanager
-    def _failure_named(self) -> Iterator[None]:
-        try:
-            yield
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise DataError(f"{self.name}: cannot write it: {error.strerror}.") from error
 
 
 def _copy_access(old: str, new: str) -> None:

@@ -7,17 +7,9 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from bowcli.errors import DataError
 from bowcli.formats import remote
-from bowcli.settings.locations import is_url, shown
-
-
-@contextmanager
-def failure_named(path: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DataError(f"{shown(path)}: cannot write it: {error.strerror}.") from error
+from bowcli.formats.staging import failure_named
+from bowcli.settings.locations import is_url
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from tempfile import NamedTemporaryFile
 from typing import BinaryIO, cast
 
 from bowcli.errors import DataError, UsageError
-from bowcli.formats import remote, storage
-from bowcli.formats.staging import Destination
+from bowcli.formats import remote
+from bowcli.formats.staging import Destination, failure_named
 from bowcli.settings.locations import is_web, shown
 
 
@@ -34,7 +34,7 @@ class Upload(Destination):
 
     @contextmanager
     def writing(self) -> Iterator[BinaryIO]:
-        with storage.failure_named(self.path):
+        with failure_named(self.path):
             self._copy = self._local.enter_context(NamedTemporaryFile(prefix="bowcli-"))  # noqa: SIM115
             yield cast(BinaryIO, self._copy)
             self._copy.flush()

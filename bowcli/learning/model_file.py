@@ -20,6 +20,7 @@ from bowcli.learning.classifier import Features, Model
 from bowcli.learning.linear import Linear
 from bowcli.model import Hashing, Vocabulary, Weighting
 from bowcli.settings.commands import WIDEST_HASH, Classify
+from bowcli.settings.locations import shown
 from bowcli.settings.shared import Analysis
 
 COEFFICIENTS = ("bounds", "columns", "values", "slopes", "intercepts")
@@ -80,8 +81,8 @@ def _members(classifier: Trained) -> Iterator[tuple[str, Iterable[bytes | memory
         yield f"{name}.npy", npy([array.ravel()], array.dtype.name, array.shape)
 
 
-def read_classifier(path: str, name: str) -> Trained:
-    data = read_bytes(path)
+def read_classifier(path: str) -> Trained:
+    data, name = read_bytes(path), shown(path)
     if not data.startswith(b"PK"):
         raise _no_model(name)
     with damage_reported(name, "model"), ZipFile(BytesIO(data)) as archive:

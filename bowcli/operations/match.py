@@ -43,6 +43,7 @@ def match(
 ) -> Matches:
     """By the cosine of TF-IDF weights, whose idf is that of both sides together."""
     kept = [keep(side, Keeping(text=True, all_fields=True), runtime) for side in (left, right)]
+    left.reading.checks_ids = right.reading.checks_ids = False  # a join has no use for them
     search = Similarity(top=options.top, threshold=options.threshold)
     parts = list(count_parts(left, recipe.analysis, runtime, report))
     parts += second_parts(right, recipe.analysis, runtime, report)

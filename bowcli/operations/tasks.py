@@ -68,7 +68,7 @@ class Counting(Struct):
                 read_batches += 1
                 tally.absorb(batch.tally)
                 tally.add(Event.DOCUMENT, len(batch.texts))
-                if batch.ids and not self.reading.keeps_all_fields:  # a join has no use for ids
+                if batch.ids and self.reading.checks_ids:
                     ids.append(Fingerprints.of(batch.ids, shelf))
                 if batch.texts and self.reading.keeping:
                     kept.append(self.reading.keeping.pack(batch, shelf))

@@ -104,6 +104,11 @@ class Input(Group, frozen=True):
     ] = 256 << 20
 
     @property
+    def is_split(self) -> bool:
+        """Whether a text is cut into several documents."""
+        return self.split in ("paragraph", "line")
+
+    @property
     def column_names(self) -> list[str]:
         return [name.strip() for names in self.columns for name in names.split(",")]
 

@@ -17,7 +17,7 @@ def run(call: Invocation) -> None:
         )
     delivery = Delivery(call, "table")
     path, call.paths = call.paths[0], call.paths[1:]
-    classifier = read_classifier(path, shown(path))
+    classifier = read_classifier(path)
     vocabulary = classifier.vocabulary
     call.files.find([path], needs_labels=False)  # for --depfile, and so that no output replaces it
     is_labelled_by_id = "label_pattern" in call.settings.given or "labels" in call.settings.given

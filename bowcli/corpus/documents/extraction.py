@@ -52,7 +52,7 @@ class Extraction(Struct):
     @property
     def is_split(self) -> bool:
         """Whether lines and paragraphs must be those that a person sees."""
-        return self.reading.input.split in ("paragraph", "line")
+        return self.reading.input.is_split
 
     def decode(self, data: bytes, declared: str | None = None) -> str:
         """By the character set that the document declares, or else by the option."""
