@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from bowcli.api.nearest import neighbours
     from bowcli.api.vectorizer import Vectorizer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BowcliError",
     "Classifier",
