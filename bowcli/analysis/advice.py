@@ -8,7 +8,7 @@ JOINED_SCRIPT = rf"[\p{{L}}--{LETTER}]|\p{{Hangul}}"  # whose words stand inside
 
 
 def advice_for(text: str, words: int, analysis: Analysis, *, is_one_term: bool) -> str:
-    """`words` are those that the analysis leaves of the text. Empty if nothing would help."""
+    """Empty if nothing would help. `words` is how many the analysis finds in the text."""
     shortest, longest = analysis.ngrams
     if analysis.analyzer != "word":
         return f"For so short a text, give --ngrams 1-{longest}." if len(text) < shortest else ""

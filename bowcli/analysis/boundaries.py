@@ -72,6 +72,6 @@ def _in_spelled_word(roles: Array) -> Array:
 
 
 def _add_pairs(member: Array, sizes: Array) -> None:
-    """Overlapping pairs, and a cluster that is alone."""
+    """Starts a word at each overlapping pair of members, and at each member that is alone."""
     before, here, after = member[:-2], member[1:-1], member[2:]
     sizes[1:-1] += (here & (after | ~before)).view(np.int8) + (here & after).view(np.int8)

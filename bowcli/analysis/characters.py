@@ -34,7 +34,7 @@ def pattern(source: str) -> "regex.Pattern[str]":
 
 @cache
 def unicode_version() -> str:
-    """Python's tables, and those of `regex`, which names no version but grows with each."""
+    """Python's version, and how many characters `regex` knows, since it names no version."""
     import regex
 
     known = regex.findall(r"\P{Cn}+", spell(np.r_[:0xD800, 0xE000:CODE_POINTS]))
@@ -42,7 +42,7 @@ def unicode_version() -> str:
 
 
 class CharacterTable:
-    """Remembers a value for each character. `learn` gives those of new ones, and never zero."""
+    """Remembers a value for each character. `learn` works out new values, which may not be zero."""
 
     def __init__(self, dtype: type, learn: Callable[[Array], Array]) -> None:
         self._dtype, self._learn = dtype, learn

@@ -57,7 +57,7 @@ def _at_edges(text: Bytes, inside: Mask, foreign: Mask) -> Array:
 
 
 def _keep_emoticons(text: Bytes, is_visible: Mask, inside: Mask) -> None:
-    """Keeps each short run of signs that starts like one, whole."""
+    """Keeps the whole of each short run of signs that starts like an emoticon."""
     is_opener = (text[1:] - np.uint8(ord(":")) < 4) | (text[1:] == ord("^"))  # : ; < = and ^
     (starts,) = (is_opener[:-1] & is_visible[2:]).nonzero()
     starts = starts[(text[starts] <= ord(" ")) | (text[starts] > 127)] + 1

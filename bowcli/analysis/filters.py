@@ -15,7 +15,7 @@ LONGEST_WORD = 255
 
 
 def too_long(words: Strings, analysis: Analysis) -> Array:
-    """scikit-learn has no such limit."""
+    """Which words are too long. With `compat` none is, since scikit-learn has no such limit."""
     if analysis.compat:
         return np.zeros(len(words), bool)
     dropped: Array = words.lengths > LONGEST_WORD

@@ -64,7 +64,8 @@ class Folder:
     """`for_stemmer` keeps accents and the Persian non-joiner, which `finish` then removes."""
 
     def __init__(self, analysis: Analysis, *, for_stemmer: bool = False) -> None:
-        self._analysis, self._strips = analysis, analysis.strip_accents and not for_stemmer
+        self._analysis = analysis
+        self._strips_accents = analysis.strip_accents and not for_stemmer
         self._keeps_non_joiner = for_stemmer and analysis.stem == "persian"
         self._typed_as = list(that_apply(TYPED_AS, analysis))
         sigma = (FINAL_SIGMA,) if analysis.lowercase else ()
@@ -88,7 +89,7 @@ class Folder:
             text = text.casefold().replace("i\u0307", "i")  # İ folds to i and a second dot
         if text.isascii() and self._analysis.language != "catalan":
             return text
-        return self._compose(_substitute(self._respellings, text), self._strips)
+        return self._compose(_substitute(self._respellings, text), self._strips_accents)
 
     def finish(self, text: str) -> str:
         return self._compose(text.replace(NON_JOINER, ""), self._analysis.strip_accents)
@@ -98,7 +99,7 @@ class Folder:
             text = pattern(ACCENTS).sub("", normalize("NFD", text))
             if self._analysis.has("more-accents"):
                 text = _translate(pattern(HAMZA).sub("", text), BARE_LETTERS)
-        # Folding can decompose.
+        # Case folding can take a letter apart, so this is needed even where accents stay.
         text = "\0".join(map(partial(normalize, "NFC"), text.split("\0")))
         return _translate(text, self._letters)
 

@@ -13,7 +13,7 @@ from bowcli.arrays.segments import Array, unique
 WORTH_A_TABLE = 10_000  # characters
 MOST_UNSTEADY = 1 / 8  # scripts that write their vowels as marks have more, and would gain nothing
 COMBINING = r"[\p{M}\p{NFC_QC=M}]"  # normalising may move these, or join them to what precedes
-UNSTEADY = 1 << 31
+UNSTEADY = 1 << 31  # stands in the table in place of a code point
 
 
 class LetterwiseFolder:
@@ -30,17 +30,16 @@ class LetterwiseFolder:
         unsteady = np.flatnonzero(folded == UNSTEADY)
         if len(unsteady) > len(points) * MOST_UNSTEADY:
             return self._fold(text)
-        folded[unsteady] = ord("?") + 1
+        folded[unsteady] = ord("?") + 1  # any character will do, since its piece is replaced
         quick = spell(folded - np.uint32(1))
         if not len(unsteady):
             return quick
-        ends = np.flatnonzero(points == 0)
-        which, bounds = unique(ends.searchsorted(unsteady)), np.r_[-1, ends, len(points)]
-        starts, stops = (bounds[which] + 1).tolist(), bounds[which + 1].tolist()
+        starts, stops = _pieces_around(unsteady, points)
         slow = self._fold("\0".join([text[a:b] for a, b in zip(starts, stops, strict=True)]))
         between = [quick[a:b] for a, b in zip([0, *stops], [*starts, len(text)], strict=True)]
         pieces = [""] * (2 * len(between) - 1)
-        pieces[::2], pieces[1::2] = between, slow.split("\0")
+        pieces[::2] = between
+        pieces[1::2] = slow.split("\0")
         return "".join(pieces)
 
     def _learn(self, points: Array) -> Array:
@@ -52,3 +51,11 @@ class LetterwiseFolder:
             for own, result in zip(characters, results, strict=True)
         ]
         return np.where(points == 0, 1, values)
+
+
+def _pieces_around(places: Array, points: Array) -> tuple[list[int], list[int]]:
+    """Where each piece that holds one of these places starts and stops."""
+    separators = np.flatnonzero(points == 0)
+    chosen = unique(separators.searchsorted(places))
+    bounds = np.r_[-1, separators, len(points)]
+    return (bounds[chosen] + 1).tolist(), bounds[chosen + 1].tolist()

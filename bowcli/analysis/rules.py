@@ -67,7 +67,8 @@ class Rule(ABC):
         """Each text's words, for the entries of a word list."""
         chunks, chunk_counts = self.chunks(texts)
         words, word_counts = self.words(chunks)
-        bounds, spelled = offsets(word_counts)[offsets(chunk_counts)], self.finish(words).tolist()
+        bounds = offsets(word_counts)[offsets(chunk_counts)]
+        spelled = self.finish(words).tolist()
         return [spelled[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
@@ -98,7 +99,7 @@ class DefaultRule(Rule):
         return _runs(text, may_be_in_word(text, letter, self.analysis), sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
-        """Those of ASCII letters and digits. Most are settled by their first bytes."""
+        """Those that have only ASCII letters and digits. The first 16 bytes settle most."""
         odd = self._is_odd(chunks.keys(2).view(np.uint8)).view(np.uint64)
         is_word: Mask = (odd[:, 0] | odd[:, 1]) == 0
         if len(places := np.flatnonzero(is_word & (chunks.lengths > 16))):
