@@ -89,7 +89,7 @@ class KeyTable:
     def _rebuild(self, bits: int) -> None:
         known, self._bits = self.keys, bits
         self._slots = np.full(1 << bits, MISSING, np.int32)
-        self._keys = np.empty((3 << bits - 3, known.shape[1]), np.uint64)
+        self._keys = np.empty((len(self._slots) * 3 // 8, known.shape[1]), np.uint64)
         self._keys[: self.size] = known
         self._keys[MISSING] = np.iinfo(np.uint64).max  # what an empty slot is compared with
         # Early keys tend to be frequent; written last, they win their home slots.
@@ -107,7 +107,8 @@ class DirectTable:
     MOST_BITS = 21
 
     def __init__(self, bits: int) -> None:
-        self.size, self._keys = 1, [np.zeros(1, np.intp)]
+        self.size = 1
+        self._keys = [np.zeros(1, np.intp)]
         self._slots = np.zeros(1 << bits, np.int32)
 
     @property
@@ -130,7 +131,7 @@ class DirectTable:
 
 
 class DictionaryTable:
-    """A Python step for each string, which suits long strings, and a few at a time."""
+    """Takes a Python step for each string, which suits long strings or a small number of them."""
 
     def __init__(self) -> None:
         self.known = {b"": 0}
@@ -222,8 +223,7 @@ def locate(few: Strings, many: Strings) -> Array:
     places = np.full(table.size + 1, MISSING, np.int32)  # the last is for MISSING
     may_start = np.zeros(256, bool)
     may_start[few.buffer[few.starts]] = True
-    alike = np.flatnonzero(
-        look_up(may_start, look_up(many.buffer, many.starts)) | (many.lengths == 0)
-    )
+    first_bytes = look_up(many.buffer, many.starts)
+    alike = np.flatnonzero(look_up(may_start, first_bytes) | (many.lengths == 0))
     places[table.ids(many[alike], add=False)] = alike
     return places[ids]

@@ -16,10 +16,11 @@ def number_strings(values: Array) -> Strings:
         values = _shortest(values)
         is_fraction = (values >= 0.001) & (values < 1)
         if len(values) > WORTH_TABLES and 2 * np.count_nonzero(is_fraction) > len(values):
-            others, spelled = np.flatnonzero(~is_fraction), _fractions(values * is_fraction)
-            return (
-                spelled.replaced(others, number_strings(values[others])) if len(others) else spelled
-            )
+            spelled = _fractions(values * is_fraction)
+            others = np.flatnonzero(~is_fraction)
+            if not len(others):
+                return spelled
+            return spelled.replaced(others, number_strings(values[others]))
     elif values.dtype.kind in "iu" and len(values):
         low, high = int(values.min()), int(values.max())
         if high - low < len(values) // 2:  # counts repeat, so spell each once
@@ -30,8 +31,10 @@ def number_strings(values: Array) -> Strings:
 def _fractions(values: Array) -> Strings:
     """For values below 1 with at most twelve decimals, such as weights: four digits at a time."""
     digits, lengths = _digit_tables()
-    rest, spelled = np.rint(values * 1e12), np.empty((len(values) + 2, 4), np.uint32)
-    spelled[:, 0], sizes = np.frombuffer(b"  0.", np.uint32), np.zeros(len(values), np.uint8)
+    rest = np.rint(values * 1e12)
+    spelled = np.empty((len(values) + 2, 4), np.uint32)  # the last two rows are the padding
+    spelled[:, 0] = np.frombuffer(b"  0.", np.uint32)
+    sizes = np.zeros(len(values), np.uint8)
     for place, scale in enumerate((1e8, 1e4, 1.0), 1):
         group = np.floor(rest / scale)
         rest -= group * scale
@@ -57,11 +60,11 @@ def _shortest(values: Array) -> Array:
     exact = values.astype(np.float64)
     magnitudes = np.floor(np.log10(np.abs(exact), where=exact != 0, out=np.zeros(len(exact))))
     scale = (10.0 ** np.arange(-40, 60)).take(45 - magnitudes.astype(np.intp))  # for six digits
-    shortest, open_ = exact.copy(), np.ones(len(exact), bool)
+    shortest, unsettled = exact.copy(), np.ones(len(exact), bool)
     for _ in range(4):
         rounded = np.rint(exact * scale) / scale
-        fits = open_ & (rounded.astype(np.float32) == values)
+        fits = unsettled & (rounded.astype(np.float32) == values)
         np.copyto(shortest, rounded, where=fits)
-        open_ &= ~fits
+        unsettled &= ~fits
         scale *= 10
     return shortest

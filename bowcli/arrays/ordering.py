@@ -35,7 +35,8 @@ def _sorted(strings: Strings, presorted: bool) -> tuple[Array, Array]:
         starts = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
         is_first[tied] = starts[:-1]
         unfinished = keys.astype(np.uint8) != 0
-        tied, done = tied[np.flatnonzero(unfinished & ~(starts[:-1] & starts[1:]))], done + compared
+        tied = tied[np.flatnonzero(unfinished & ~(starts[:-1] & starts[1:]))]
+        done += compared
     spelled = strings[order[tied]].tobytes()
     by_bytes = sorted(range(len(tied)), key=spelled.__getitem__)
     order[tied] = order[tied][by_bytes]

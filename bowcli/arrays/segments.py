@@ -49,7 +49,7 @@ def count_within(places: Array, sizes: Array) -> Array:
 
 
 def reduce_each(operation: np.ufunc, values: Array, sizes: Array) -> Array:
-    """Each segment's sum or maximum, say; zero for an empty one."""
+    """Reduces each segment, such as to its sum or its maximum. An empty one gives zero."""
     results = np.zeros(len(sizes), values.dtype)
     (filled,) = sizes.nonzero()
     results[filled] = operation.reduceat(values, offsets(sizes)[filled])
@@ -117,8 +117,10 @@ def sort_each(keys: Array, sizes: Array) -> None:
 def stable_order(keys: Array) -> Array:
     """A stable argsort of non-negative integers, by the much faster plain sort where it fits."""
     bits, key_bits = len(keys).bit_length(), int(keys.max(initial=0)).bit_length()
-    if key_bits <= 16 or key_bits + bits > 64:  # on 16 bits, NumPy's is a radix sort
-        return np.argsort(keys.astype(np.uint16) if key_bits <= 16 else keys, kind="stable")
+    if key_bits <= 16:  # for which NumPy has a radix sort
+        return np.argsort(keys.astype(np.uint16), kind="stable")
+    if key_bits + bits > 64:
+        return np.argsort(keys, kind="stable")
     packed = keys.astype(np.uint64)
     packed <<= bits
     packed |= np.arange(len(keys), dtype=np.uint64)

@@ -68,7 +68,8 @@ class Strings(Struct, eq=False):
         """The inverse of `split`."""
         stops = self.starts + self.lengths
         if len(end) == 1 and len(self) and np.array_equal(stops[:-1] + 1, self.starts[1:]):
-            packed = self.buffer[self.starts[0] : stops[-1] + 1].copy()  # they lie so already
+            # They lie one byte apart already, so a single copy will do.
+            packed = self.buffer[self.starts[0] : stops[-1] + 1].copy()
             packed[stops - self.starts[0]] = ord(end)
             return packed
         return join(self, end).buffer[:-PADDING]
@@ -110,11 +111,12 @@ class Strings(Struct, eq=False):
         """Copies all strings of one length in one move."""
         for step in steps(len(self), STEP):
             order = np.argsort(narrowed(self.lengths[step]), kind="stable")
-            lengths, starts, ends_up = (a[step][order] for a in (self.lengths, self.starts, places))
+            lengths, starts = self.lengths[step][order], self.starts[step][order]
+            destinations = places[step][order]
             for first, last in pairwise(equal_runs(lengths).tolist()):
                 if size := int(lengths[first]):
                     moved = windows(self.buffer, size)[starts[first:last]]
-                    windows(target, size)[ends_up[first:last]] = moved
+                    windows(target, size)[destinations[first:last]] = moved
 
 
 def join(*pieces: Strings | bytes) -> Strings:
@@ -126,10 +128,9 @@ def join(*pieces: Strings | bytes) -> Strings:
     for piece, size in zip(pieces, sizes, strict=True):
         if isinstance(piece, Strings):
             piece.copy_to(buffer, places)
-        elif piece.strip(b"\0"):
-            windows(buffer, len(piece))[places] = windows(
-                np.frombuffer(piece, np.uint8), len(piece)
-            )
+        elif piece.strip(b"\0"):  # zeros are there already
+            repeated = windows(np.frombuffer(piece, np.uint8), len(piece))
+            windows(buffer, len(piece))[places] = repeated
         places += size
     return Strings(buffer, bounds[:-1], lengths)
 
