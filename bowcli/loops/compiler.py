@@ -29,8 +29,9 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
     module, *others = map(_as_c_function, loops)
     for other in others:
         module.link_in(other)
+    exported = {loop.__name__ for loop in loops}
     for function in module.functions:
-        if not function.is_declaration and function.name not in (loop.__name__ for loop in loops):
+        if not function.is_declaration and function.name not in exported:
             function.linkage = "internal"
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization, tuning.loop_unrolling = True, False
@@ -40,7 +41,7 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
 
 
 def _only_translate() -> None:
-    """Numba would optimise and load each helper with all that it calls, a third of the time."""
+    """Stops Numba from optimising and loading each function, which takes a third of the time."""
     for owner, step in (
         (codegen.CPUCodeLibrary, "_optimize_functions"),
         (codegen.CPUCodeLibrary, "_optimize_final_module"),
@@ -51,15 +52,18 @@ def _only_translate() -> None:
 
 
 def _with_helpers(loops: tuple[Callable[..., int], ...]) -> list[Any]:
+    """The loops, and every function that they call, directly or not."""
     found: list[Any] = list(loops)
-    for function in found:
-        named = map(function.__globals__.get, function.__code__.co_names)
-        found += (own for own in named if inspect.isfunction(own) and own not in found)
+    for function in found:  # the list grows on the way
+        for name in function.__code__.co_names:
+            named = function.__globals__.get(name)
+            if inspect.isfunction(named) and named not in found:
+                found.append(named)
     return found
 
 
 def _as_c_function(loop: Callable[..., int]) -> Any:
-    """An LLVM module. The function's arguments are the fields of the loop's, one after another."""
+    """An LLVM module with a C function that takes each tuple's fields as separate arguments."""
     types: list[Any] = []
     names: dict[str, Any] = {"loop": loop}
 
@@ -83,7 +87,7 @@ def _as_c_function(loop: Callable[..., int]) -> Any:
 def _main() -> None:
     sys.stdout.buffer.write(machine_code(import_module(sys.argv[1]).LOOPS))
     sys.stdout.flush()
-    os._exit(0)  # tidying up would take another tenth
+    os._exit(0)  # tidying up would add a tenth to the time
 
 
 if __name__ == "__main__":

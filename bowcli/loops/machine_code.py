@@ -34,14 +34,16 @@ def load(loops: Sequence[Callable[..., int]], before_compiling: Callable[[], Non
 
 
 def compiled(loop: Loop) -> Loop:
-    """It releases the interpreter's lock while it runs."""
+    """The loop as machine code, which releases the interpreter's lock while it runs."""
     load([loop], lambda: None)
     address = _engines[loop.__module__].get_function_address(loop.__name__)
     function, kinds = ctypes.CFUNCTYPE(ctypes.c_int64)(address), parameter_kinds(loop)
 
     def call(*arguments: Any) -> int:
-        pairs = zip(kinds, arguments, strict=True)
-        return int(function(*(field for pair in pairs for field in _fields(*pair))))
+        fields: list[Any] = []
+        for kind, argument in zip(kinds, arguments, strict=True):
+            fields += _fields(kind, argument)
+        return int(function(*fields))
 
     return cast(Loop, call)
 
@@ -120,7 +122,7 @@ def _sealed(code: bytes) -> bytes:
 
 
 def _compile(module: str) -> bytes:
-    """In another process, so that this one keeps neither Numba's memory nor our settings for it."""
+    """Uses another process, so that Numba's memory and our changes to it stay out of this one."""
     import subprocess
 
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
