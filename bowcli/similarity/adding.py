@@ -4,9 +4,7 @@ import math
 
 from bowcli.loops.kinds import float64, int64, uint16
 from bowcli.similarity.layout import GRADES, LEVELS, PAIRS, TILE_STEPS, Index, Side, Sums, Terms
-from bowcli.similarity.scoring import (
-    Query,
-)
+from bowcli.similarity.scoring import Query
 
 FULL_TOTAL = 32_000  # so that a total and a bound on the rest fit in sixteen bits together
 MOST_TERMS = 8000  # that are added up; each can round a total up by two
@@ -132,6 +130,6 @@ def _add_tiles(column: int, factor: int, index: Index, sums: Sums) -> None:
 
 
 def set_factor(factor: int, sums: Sums) -> None:
-    """Read from an array, it is known to have sixteen bits, and 32 such fit in a register."""
+    """The compiler knows that a factor from this array has 16 bits, and fits 32 in a register."""
     for place in range(PAIRS):
         sums.factors[place] = factor

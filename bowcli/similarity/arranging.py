@@ -99,7 +99,10 @@ def fill_postings(side: Side, documents: Documents, index: Index) -> int:
 
 
 def make_tiles(index: Index, width: int, least: int) -> int:
-    """Moves crowded postings of the columns that have `least` into tiles, and closes the gaps."""
+    """In each column with `least` postings or more, moves crowded ones into tiles.
+
+    The other postings move up to close the gaps.
+    """
     posting = kept = tiles = 0
     for column in range(width):
         stop = index.starts[column + 1]

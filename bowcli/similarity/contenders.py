@@ -4,21 +4,13 @@ import math
 from typing import NamedTuple
 
 from bowcli.loops.kinds import UInt16s, int32, int64, uint16
-from bowcli.similarity.adding import (
-    FULL_TOTAL,
-    SPREAD,
-    set_factor,
-)
+from bowcli.similarity.adding import FULL_TOTAL, SPREAD, set_factor
 from bowcli.similarity.layout import LEVELS, Heads, Index, Sums, Terms
-from bowcli.similarity.scoring import (
-    Standing,
-    Task,
-    fetch,
-    score,
-)
+from bowcli.similarity.scoring import Standing, Task, fetch, score
 
 SWEEP = 64  # totals that are compared at once
-FETCHED, MOST_FETCHED = 32, 200  # rows at a time; of a longer list, few are scored in the end
+FETCHED = 32  # rows that are fetched from memory at a time
+MOST_FETCHED = 200  # a longer list is not fetched ahead, since few of its rows are scored
 
 
 class Round(NamedTuple):
@@ -85,7 +77,7 @@ def runs_from(least: int, first: int, stop: int, sums: Sums) -> int:
 
 
 def leading_bound(wanted: int, runs: int, sums: Sums) -> int:
-    """What about this many runs reach, found by halving."""
+    """A bound that roughly `wanted` runs reach, found by halving."""
     low, high = 1, 2 * FULL_TOTAL
     while wanted and high - low > 1 + (low >> 6):
         middle = int64(math.sqrt(low * high * 1.0)) + 1
@@ -101,9 +93,8 @@ def list_from(least: int, most: int, runs: int, noted: int, round: Round, sums: 
     listed, length = 0, SWEEP if noted == SPREAD else 1
     for start in range(0, runs if most else 0, SWEEP):
         stop = min(start + SWEEP, runs)
-        for run in range(
-            start, stop if listed < most and runs_from(least, start, stop, sums) else 0
-        ):
+        end = stop if listed < most and runs_from(least, start, stop, sums) else 0
+        for run in range(start, end):
             if sums.tops[run] >= least:
                 first = run * SWEEP if noted == SPREAD else int64(sums.noted[run])
                 for document in range(first, first + length):
@@ -121,10 +112,8 @@ def score_listed(
         if place % FETCHED == 0 and listed <= MOST_FETCHED:
             fetch(task, sums.listed, place, min(place + FETCHED, listed))
         if document < task.documents.size:
-            norm, bound = (
-                task.documents.norms[document],
-                _bound(document, sums.factors[0], round, sums),
-            )
+            norm = task.documents.norms[document]
+            bound = _bound(document, sums.factors[0], round, sums)
             if is_scout or bound * task.query.unit >= standing.base / norm + standing.rate * norm:
                 standing = score(task, document, standing)
     return standing

@@ -11,13 +11,7 @@ adding is in a few frequent terms, so it goes in rounds, rarest terms first:
 """
 
 from bowcli.loops.kinds import Int64s, int64
-from bowcli.similarity.adding import (
-    MOST_TERMS,
-    SPREAD,
-    add_up,
-    clear,
-    load,
-)
+from bowcli.similarity.adding import MOST_TERMS, SPREAD, add_up, clear, load
 from bowcli.similarity.contenders import (
     Round,
     find_tops,
@@ -38,15 +32,10 @@ from bowcli.similarity.layout import (
     Sums,
     Terms,
 )
-from bowcli.similarity.scoring import (
-    Standing,
-    Task,
-    add_strangers,
-    sort_results,
-    standing_at,
-)
+from bowcli.similarity.scoring import Standing, Task, add_strangers, sort_results, standing_at
 
-CHEAP_STEPS, SWEEP_STEPS = 0.04, 0.2  # for each document: a trifle, and what a sweep is worth
+CHEAP_STEPS = 0.04  # so few further steps for each document are hardly noticed
+SWEEP_STEPS = 0.2  # what a sweep costs for each document
 LEAKY = 10  # a gate under this part of the needed total lets nearly all touched documents through
 DOCUMENTS_A_STEP = 14  # with more touched documents than one in this many, all totals are swept
 MOST_SCOUTED = 100  # with more results than this, the leaders teach too little
@@ -101,7 +90,8 @@ def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums
         gate = gate if is_scout else max(gate, round.faint)
         if _needs_sweep(task, standing, round, gate, steps[stop]):
             noted = SPREAD
-        noted, added = add_up(query, added, stop, noted, gate, index, terms, sums), stop
+        noted = add_up(query, added, stop, noted, gate, index, terms, sums)
+        added = stop
 
         # The leaders raise the floor, and so leave fewer contenders.
         runs = find_tops(places, noted, round, sums)
@@ -126,10 +116,12 @@ def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums
 def _next_round(
     steps: Int64s, added: int, enough: int, last: int, places: int, scouts: bool, has_tried: bool
 ) -> tuple[int, bool]:
-    """How many terms it ends with, and whether it scouts. None does after one has tried to end."""
-    stop = _terms_within(
-        steps, added, last, max(steps[added] * SCOUT_GROWTH, steps[last] * FIRST_SHARE)
-    )
+    """How many terms it ends with, and whether it scouts.
+
+    No round scouts once one has tried to end the search.
+    """
+    scouting_budget = max(steps[added] * SCOUT_GROWTH, steps[last] * FIRST_SHARE)
+    stop = _terms_within(steps, added, last, scouting_budget)
     if scouts and not has_tried and stop < enough and steps[stop] <= steps[last] * SCOUTED_SHARE:
         return stop, True
     # A few more terms than are enough can leave far fewer contenders.
@@ -144,12 +136,11 @@ def _needed(task: Task, standing: Standing) -> int:
 
 
 def _needs_sweep(task: Task, standing: Standing, round: Round, gate: int, steps: int) -> bool:
-    """It does if too many documents would be noted, or if one could win on the rest alone."""
+    """Whether too many documents would be noted, or one could win on the remaining terms alone."""
     needed = _needed(task, standing)
     is_leaky = gate == 1 or gate * LEAKY <= needed
-    return (is_leaky and steps * DOCUMENTS_A_STEP > task.documents.places) or round.most >= max(
-        needed, 1
-    )
+    notes_too_many = is_leaky and steps * DOCUMENTS_A_STEP > task.documents.places
+    return notes_too_many or round.most >= max(needed, 1)
 
 
 def _terms_within(steps: Int64s, added: int, last: int, budget: float) -> int:

@@ -2,21 +2,14 @@
 
 from typing import NamedTuple
 
-from bowcli.loops.kinds import (
-    Float32s,
-    Float64s,
-    Int32s,
-    Int64s,
-    UInt8s,
-    UInt16s,
-)
+from bowcli.loops.kinds import Float32s, Float64s, Int32s, Int64s, UInt8s, UInt16s
 
 COSINE, JACCARD, EUCLIDEAN, DOT = range(4)
 ANY, OTHERS, LATER = range(3)  # which rows a query may match, given its own number
 
 LEVELS = 255  # a weight is rounded up to one of this many parts of its column's peak
 TILE = 256  # documents
-PAIRS = TILE // 2  # a tile's two halves share each sixteen bits
+PAIRS = TILE // 2  # sixteen bits hold two levels, one from each half of a tile
 TILE_STEPS = 22  # a *step* is the time to add up one posting
 GRADES = 80  # a column's grade rises by two when twice as many rows have it
 HEADS = 11
@@ -102,10 +95,10 @@ class Sums(NamedTuple):
 
     totals: UInt16s  # by document
     noted: Int32s  # the documents whose totals are worth a look
-    tops: UInt16s
-    listed: Int32s
-    bins: Int32s
-    factors: UInt16s
+    tops: UInt16s  # the largest bound in each run of documents
+    listed: Int32s  # the documents that are to be scored
+    bins: Int32s  # for sorting a query's terms by grade
+    factors: UInt16s  # one factor, repeated
 
 
 class Results(NamedTuple):

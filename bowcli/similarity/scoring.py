@@ -179,10 +179,8 @@ def _rise(results: Results, heap: int, size: int, closeness: float, row: int) ->
         parent = heap + (place - heap - 1 >> 1)
         if _is_worse(results, parent, closeness, row):
             break
-        results.closeness[place], results.rows[place] = (
-            results.closeness[parent],
-            results.rows[parent],
-        )
+        results.closeness[place] = results.closeness[parent]
+        results.rows[place] = results.rows[parent]
         place = parent
     results.closeness[place], results.rows[place] = closeness, row
 
@@ -196,9 +194,7 @@ def _sink(results: Results, heap: int, size: int, closeness: float, row: int) ->
             child += 1
         if not _is_worse(results, child, closeness, row):
             break
-        results.closeness[place], results.rows[place] = (
-            results.closeness[child],
-            results.rows[child],
-        )
+        results.closeness[place] = results.closeness[child]
+        results.rows[place] = results.rows[child]
         place, child = child, 2 * child - heap + 1
     results.closeness[place], results.rows[place] = closeness, row

@@ -53,7 +53,7 @@ class Matches(NamedTuple):
 
 
 def count_shingles(text: Text, number: int, documents: Int64s, sketch: UInt16s) -> int:
-    """Roughly: it only has to tell the frequent ones."""
+    """Counts by hash, which is exact enough to tell the frequent shingles from the rest."""
     for place in range(number):
         document = documents[place]
         end = text.bounds[document + 1]
@@ -100,15 +100,14 @@ def match_in_order(
         spare[0] = seen
         _find_match(text, document, keys, key, prefix, prefixes, matches, slots, spare)
         for place in range(prefix if matches.kept[document] == KEPT else 0):
-            _add_entry(
-                document, keys[key + place], _partner(size, place, matches), prefixes, matches
-            )
+            partner = _partner(size, place, matches)
+            _add_entry(document, keys[key + place], partner, prefixes, matches)
         key += size
     return 0
 
 
 def _lowered(matches: Matches) -> float:
-    """Since a score is rounded."""
+    """A little under the threshold, since a score may be rounded up to it."""
     return matches.threshold * (1 - 1e-6)
 
 
@@ -153,7 +152,8 @@ def _find_match(
             is_alike = entries[entry + TOKEN] == _token(keys[key + place])
             fits = is_alike and size <= entries[entry + PARTNER] and matches.sizes[other] <= partner
             if fits and matches.tried_by[other] != document + 1:
-                if _has_same_words(text, document, other):  # no other kept one can be as close
+                # Kept documents differ from each other, so no other can be as close as a copy.
+                if _has_same_words(text, document, other):
                     matches.kept[document], matches.scores[document] = other, 1
                     return
                 if not is_filled:
@@ -205,7 +205,7 @@ def _fill(text: Text, document: int, slots: Slots, hashes: Int64s, listed: int) 
 
 
 def _mask(text: Text, document: int) -> int:
-    """It uses two to four slots for each shingle."""
+    """The number of slots that a document uses, less one. Each shingle gets two to four."""
     words, slots = text.bounds[document + 1] - text.bounds[document], 4
     while slots < 2 * words * (text.longest - text.shortest + 1):
         slots *= 2
@@ -213,7 +213,7 @@ def _mask(text: Text, document: int) -> int:
 
 
 def _slot(text: Text, start: int, length: int, hashed: int, mask: int, slots: Slots) -> int:
-    """The one that holds this shingle, or else a free one."""
+    """The slot that holds this shingle, or else a free one."""
     slot = hashed & mask
     while slots.lengths[slot]:
         same, other = 0, slots.starts[slot]
