@@ -29,9 +29,8 @@ class Explainer:
         for pairs in portions(self._queries.sizes[queries], STEP):
             sizes = self._queries.sizes[queries[pairs]]
             own = spread(self._query_starts[queries[pairs]], sizes)
-            wanted = (
-                np.repeat(rows[pairs].astype(np.int64) << 32, sizes) | self._queries.columns[own]
-            )
+            wanted = np.repeat(rows[pairs].astype(np.int64) << 32, sizes)
+            wanted |= self._queries.columns[own]
             theirs = np.searchsorted(self._cells, wanted)
             shared = np.flatnonzero(self._cells[theirs] == wanted)
             own, sizes = own[shared], count_within(shared, sizes)

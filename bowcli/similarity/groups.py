@@ -42,11 +42,11 @@ def near_duplicates(
                 matches[rows[better]], closeness[rows[better]] = query, closer[better]
         size = max(size // 4, 1) if wasted > 16 * size else min(size * 2, LARGEST_ROUND)
         progress(start)
-    return matches, closeness * np.float32(sign) + np.float32(0)
+    return matches, closeness * np.float32(sign) + np.float32(0)  # adding zero turns -0.0 into 0.0
 
 
 def copies_among(rows: Array, digests: bytes) -> tuple[Array, Array]:
-    """Those of the rows whose text an earlier one has, and that one. Blank texts are no copies."""
+    """The rows that repeat an earlier row's text, and their originals. Blank texts do not count."""
     hashes = np.frombuffer(digests, "S16")
     rows = rows[hashes[rows] != b""] if digests else rows[:0]
     _, firsts, which = np.unique(hashes[rows], return_index=True, return_inverse=True)

@@ -46,10 +46,11 @@ class Arranged(NamedTuple):
 
 
 def side_of(vectors: Vectors, width: int, run: Runner) -> tuple[Side, Array]:
-    """And each column's number of rows."""
-    rows, size, frequency = vectors.rows, len(vectors), np.zeros(width, np.int64)
-    cells = rows.columns, rows.values
-    side = Side(size, offsets(rows.sizes), *cells, np.empty(size), vectors.outside)
+    """The vectors as the loops take them, and each column's number of rows."""
+    rows, size = vectors.rows, len(vectors)
+    bounds, squares = offsets(rows.sizes), np.empty(size)
+    side = Side(size, bounds, rows.columns, rows.values, squares, vectors.outside)
+    frequency = np.zeros(width, np.int64)
     run(arranging.measure_rows)(side, frequency)
     return side, frequency
 
@@ -58,7 +59,8 @@ def arrange(
     corpus: Vectors, queries: Vectors, width: int, metric: int, run: Runner, threads: int
 ) -> Arranged:
     side, frequency = side_of(corpus, width, run)
-    ranks = (frequency > (queries is corpus)).astype(np.uint8) * np.uint8(UNMARKED)
+    fewest_rows = 2 if queries is corpus else 1  # that must have a column for a pair to share it
+    ranks = (frequency >= fewest_rows).astype(np.uint8) * np.uint8(UNMARKED)
     shared = np.flatnonzero(ranks)
     marked = shared[largest(frequency[shared], MARKED)]
     ranks[marked] = MARKED + 1 - np.arange(len(marked))
@@ -70,8 +72,9 @@ def arrange(
     if len(queries) >= WORTH_SORTING:
         rows = _sort_rows(side, ranks, is_copy, run)
     documents = _documents(side, rows, is_copy, metric)
-    waiting = in_background(lambda: _heads(side, documents, grades, run), threads)
-    index, heads = _index(side, grades, documents, run), waiting()
+    wait_for_heads = in_background(lambda: _heads(side, documents, grades, run), threads)
+    index = _index(side, grades, documents, run)
+    heads = wait_for_heads()
     strangers = _strangers(side, documents.leaders[: documents.size if metric == EUCLIDEAN else 0])
     if metric == COSINE:  # the product of two rows' weights is their score already
         ones = np.ones(documents.size)
@@ -80,12 +83,12 @@ def arrange(
 
 
 def steps_of(index: Index) -> Array:
-    """Of each column."""
+    """The work of adding up each column."""
     return np.asarray(np.diff(index.starts[:-1]) + TILE_STEPS * np.diff(index.tile_starts))
 
 
 def _sort_rows(side: Side, ranks: Array, is_copy: Array, run: Runner) -> Array:
-    """By their frequent columns, so that those of one language fill the same tiles.
+    """Orders rows by their frequent columns, so that those of one language fill the same tiles.
 
     It marks each place whose row is a copy of the one before.
     """
@@ -143,8 +146,8 @@ def _index(side: Side, grades: Array, documents: Documents, run: Runner) -> Inde
 
 def _heads(side: Side, documents: Documents, grades: Array, run: Runner) -> Heads:
     levels = np.zeros((HEADS, documents.places), np.uint16)
-    heads = Heads(max(int(grades.max(initial=0)) + 1 - HEADS, 0), levels, np.empty(HEADS))
-    heads = heads._replace(levels=levels.ravel())
+    grade = max(int(grades.max(initial=0)) + 1 - HEADS, 0)
+    heads = Heads(grade, levels.ravel(), np.empty(HEADS))
     levels[0] = LEVELS << 8
     run(arranging.measure_heads)(side, documents, grades, heads, np.zeros(GRADES))
     sample = np.sort(levels[:, : documents.size : documents.size // 1000 + 1])

@@ -1,5 +1,7 @@
 """Makes a search smaller without changing its results, so that it may need no machine code."""
 
+from itertools import pairwise
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -12,26 +14,29 @@ MARGIN = 1e-6  # scores that are this close may be equal once they are rounded
 
 
 def suits_shortlist(corpus: Vectors, queries: Vectors, search: Search) -> bool:
-    """With negative values, the order of adding up could change a score by more than the margin."""
     if len(queries) > MOST_QUERIES or not search.top or search.metric not in ("cosine", "dot"):
         return False
+    # With negative values, the order of adding up could change a score by more than the margin.
     return all(side.rows.values.min(initial=0) >= 0 for side in (corpus, queries))
 
 
 def shortlist(corpus: Vectors, queries: Vectors, width: int, search: Search) -> Array:
     """The rows that may be among some query's results, in order. There is at least one."""
-    rows, top, norms = corpus.rows, search.top or 1, np.ones(len(corpus))
+    rows, top = corpus.rows, search.top or 1
+    norms = np.ones(len(corpus))  # a query's own norm changes no rank, and is left out
     if search.metric == "cosine":
         norms = np.sqrt(squares(rows.values, rows.sizes) + corpus.outside).clip(1e-300)
-    is_listed, bounds = np.zeros(len(corpus), bool), offsets(queries.rows.sizes)
-    for own in map(slice, bounds[:-1], bounds[1:]):
+    is_listed = np.zeros(len(corpus), bool)
+    for start, stop in pairwise(offsets(queries.rows.sizes)):
         query = np.zeros(width)
-        query[queries.rows.columns[own]] = queries.rows.values[own]
+        query[queries.rows.columns[start:stop]] = queries.rows.values[start:stop]
         products = look_up(query, rows.columns) * rows.values
         scores = reduce_each(np.add, products, rows.sizes) / norms
-        if len(positive := scores[scores > 0]):
-            is_listed |= scores >= positive[largest(positive, top)[-1]] * (1 - MARGIN)
-    is_listed[0] = True
+        positive = scores[scores > 0]
+        if len(positive):
+            last_result = positive[largest(positive, top)[-1]]
+            is_listed |= scores >= last_result * (1 - MARGIN)
+    is_listed[0] = True  # an index cannot be empty
     return np.flatnonzero(is_listed)
 
 
@@ -40,7 +45,7 @@ def only_rows(vectors: Vectors, rows: Array) -> Vectors:
 
 
 def in_used_columns(corpus: Vectors, queries: Vectors) -> tuple[Vectors, Vectors, int]:
-    """Numbers anew the columns that hold a value, and gives their number too."""
+    """Both sides without the columns that hold no value, and how many columns are left."""
     used = unique(np.sort(np.concatenate([corpus.rows.columns, queries.rows.columns])))
 
     def renumbered(side: Vectors) -> Vectors:

@@ -39,7 +39,7 @@ class Neighbours(Struct):
 
 
 def sign_of(search: Search) -> int:
-    """It turns a score into closeness."""
+    """The factor that turns a score into closeness."""
     return -1 if search.metric == "euclidean" else 1
 
 
@@ -85,8 +85,11 @@ class Searcher:
         attempts: Iterable[Neighbours] = Lazy(blocks, threads, self._some)
         for block, found in zip(blocks, attempts, strict=True):
             yield found
-            while len(block := block[len(found.queries) :]):
-                yield (found := self._some(block))
+            done = len(found.queries)
+            while done < len(block):  # the results ran out of room
+                found = self._some(block[done:])
+                done += len(found.queries)
+                yield found
 
     def _some(self, queries: Array) -> Neighbours:
         """As many of the queries as there is room for, and at least one."""

@@ -11,13 +11,14 @@ from bowcli.similarity import shingles
 from bowcli.similarity.index import Runner
 from bowcli.similarity.shingles import ENTRY, KEPT, SKETCH_BITS, Matches, Prefixes, Slots, Text
 
-BLOCK = 1 << 19  # shingles; a document counts as 32 more, so that its row fits in a key
+BLOCK = 1 << 19  # shingles
+DOCUMENT_SURCHARGE = 32  # shingles; it leaves a block so few rows that their numbers fit in a key
 MOST_SAMPLED = 1 << 24  # shingles
 BYTES_A_DOCUMENT, BYTES_AN_ENTRY, BYTES_A_SHINGLE = 60, 24, 80
 
 
 def memory_for(lengths: Array, ngrams: tuple[int, int], threshold: float, threads: int) -> int:
-    """For documents of these numbers of words."""
+    """The bytes that the search needs. `lengths` are the documents' numbers of words."""
     most = _most_shingles(lengths, ngrams)
     index = BYTES_AN_ENTRY * _most_entries(most, threshold) + BYTES_A_DOCUMENT * len(lengths)
     keys = 8 * min((threads + 2) * BLOCK, int(most.sum()))
@@ -30,10 +31,14 @@ def near_duplicate_sets(
 ) -> Matches:
     """In input order, a document is kept unless it matches one already kept."""
     most = _most_shingles(np.diff(text.bounds), (text.shortest, text.longest))
-    blocks, documents = list(portions(most + 32, BLOCK)), len(most)
-    sizes, tried_by = np.zeros((2, documents), np.int32)
+    blocks = list(portions(most + DOCUMENT_SURCHARGE, BLOCK))
+    documents = len(most)
     matches = Matches(
-        threshold, sizes, tried_by, np.full(documents, KEPT), np.zeros(documents, "f4")
+        threshold=threshold,
+        sizes=np.zeros(documents, np.int32),
+        tried_by=np.zeros(documents, np.int32),
+        kept=np.full(documents, KEPT),
+        scores=np.zeros(documents, np.float32),
     )
     sketch = np.zeros(1 << SKETCH_BITS, np.uint16)
     sample = _sample(most)
@@ -49,8 +54,12 @@ def near_duplicate_sets(
 
     entries = _most_entries(most, threshold)
     buckets = 1 << max(entries.bit_length() - 1, 1)
-    heads, chains = (np.zeros(size, np.int32) for size in (2 * buckets, ENTRY * (entries + 1)))
-    prefixes = Prefixes(buckets - 1, heads, chains, np.zeros(1, np.int64))
+    prefixes = Prefixes(
+        mask=buckets - 1,
+        buckets=np.zeros(2 * buckets, np.int32),
+        entries=np.zeros(ENTRY * (entries + 1), np.int32),
+        used=np.zeros(1, np.int64),
+    )
     for block, keys in zip(blocks, Lazy(blocks, threads, sorted_keys), strict=True):
         room = _slots(text, block), np.empty(most[block].max() + 1, np.int64)
         run(shingles.match_in_order)(text, block.start, block.stop, keys, prefixes, matches, *room)
@@ -59,16 +68,22 @@ def near_duplicate_sets(
 
 
 def _sample(most: Array) -> Array:
-    """Enough documents to show the frequent shingles, at no regular distance from each other."""
+    """Enough documents to show the frequent shingles.
+
+    A hash chooses them, since a regular step could fall in with a pattern in the corpus.
+    """
     one_in = int(most.sum()) // MOST_SAMPLED + 1
     scattered = np.arange(len(most), dtype=np.uint64) * np.uint64(MIXER) >> 32
     return np.flatnonzero(scattered % one_in == 0)
 
 
 def _most_shingles(lengths: Array, ngrams: tuple[int, int]) -> Array:
-    return sum(
-        (np.maximum(lengths - n + 1, 0) for n in range(ngrams[0], ngrams[1] + 1)), 0 * lengths
-    )
+    """Each document's number of shingles, if none of them repeats."""
+    shortest, longest = ngrams
+    most = np.zeros_like(lengths)
+    for n in range(shortest, longest + 1):
+        most = most + np.maximum(lengths - n + 1, 0)
+    return most
 
 
 def _most_entries(most: Array, threshold: float) -> int:
