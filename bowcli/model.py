@@ -53,7 +53,7 @@ class Batch(Struct):
     digests: bytes = b""  # if they were asked for, sixteen bytes a text; zeros for a blank one
 
     def pad_fields(self) -> None:
-        """Gives the documents that are no records their empty entry."""
+        """Gives an empty entry to each document that did not come from a record."""
         self.fields += [{}] * (len(self.texts) - len(self.fields))
 
     def extend(self, other: "Batch") -> None:
@@ -93,7 +93,9 @@ class Documents(Struct):
         return msgspec.json.decode(self.labels_json, type=list[Label])
 
     def records(self) -> list[bytes]:
-        return msgspec.msgpack.decode(self.records_msgpack or b"\x90", type=list[bytes])
+        if not self.records_msgpack:
+            return []
+        return msgspec.msgpack.decode(self.records_msgpack, type=list[bytes])
 
 
 NAMELESS = Documents(b"[]", b"")
@@ -158,6 +160,7 @@ class Weighting(Struct, frozen=True):
     binary: bool = False  # whether every count is taken as 1
 
     def __post_init__(self) -> None:
+        """Checks the values as the options are checked, since they may come from a file."""
         Tfidf(self.scheme, self.norm, self.k1, self.b)  # type: ignore[arg-type]
 
 
@@ -258,15 +261,18 @@ class Sparse(Struct):
         for rows in held:
             batch.ids += rows.documents.ids()
             batch.records += rows.documents.records()
-            batch.labels += (
-                rows.documents.labels() if rows.documents.labels_json else [None] * len(rows.sizes)
-            )
+            if rows.documents.labels_json:
+                batch.labels += rows.documents.labels()
+            else:
+                batch.labels += [None] * len(rows.sizes)
         return cls(
             np.concatenate([rows.sizes for rows in held], dtype=np.int64),
             np.concatenate([rows.columns for rows in held], dtype=np.int32, casting="unsafe"),
             np.concatenate([rows.values for rows in held]),
             np.concatenate([rows.lengths for rows in held], dtype=np.int64),
-            *(batch.ids, batch.labels, batch.records),
+            batch.ids,
+            batch.labels,
+            batch.records,
             b"".join(rows.documents.digests for rows in held),
         )
 
@@ -302,7 +308,7 @@ class Table(Struct):
 
     header: Sequence[str]
     blocks: Iterable[Sequence[Cells]]
-    whole: tuple[int, int] = (0, 0)  # the rows and columns of what it is a corner of
+    whole: tuple[int, int] = (0, 0)  # if it shows only a corner, all the rows and columns
 
     @classmethod
     def of_measures(cls, measures: Mapping[str, object]) -> "Table":

@@ -24,9 +24,8 @@ class Context(Struct):
         return np.repeat(by_row, self.rows.sizes)
 
     def row_mean(self, counts: Array) -> Array:
-        return self.each(
-            reduce_each(np.add, counts.astype(np.int64), self.rows.sizes) / self.rows.sizes.clip(1)
-        )
+        totals = reduce_each(np.add, counts.astype(np.int64), self.rows.sizes)
+        return self.each(totals / self.rows.sizes.clip(1))
 
     def row_max(self, counts: Array) -> Array:
         return self.each(reduce_each(np.maximum, counts, self.rows.sizes))
@@ -84,11 +83,15 @@ FREQUENCIES = {
 # A term in no document has no textbook idf, and gets no weight.
 RARITIES = {
     "n": Rarity("", lambda df, _: np.ones(len(df))),
-    "t": Rarity("log10(N/df)", lambda df, n: np.where(df > 0, np.log10(n / df.clip(1)), 0), True),
+    "t": Rarity(
+        "log10(N/df)",
+        lambda df, n: np.where(df > 0, np.log10(n / df.clip(1)), 0),
+        can_be_zero=True,
+    ),
     "p": Rarity(
         "max(0, log10((N-df)/df))",
         lambda df, n: np.where(df > 0, np.log10(((n - df) / df.clip(1)).clip(1)), 0),
-        True,
+        can_be_zero=True,
     ),
     "smooth": Rarity("(ln((1+N)/(1+df)) + 1)", lambda df, n: np.log((1 + n) / (1 + df)) + 1),
     "bm25": Rarity(
@@ -132,7 +135,8 @@ def idf_of(weighting: Weighting, frequency: Array, documents: int) -> Array:
     rarity = factors(weighting.scheme)[1]
     if len(frequency) <= documents:
         return rarity.of(frequency, documents)
-    return rarity.of(np.arange(documents + 1), documents)[frequency]  # no temporaries that wide
+    # With more columns than documents, a table of every frequency needs smaller working arrays.
+    return rarity.of(np.arange(documents + 1), documents)[frequency]
 
 
 class Weigher:
