@@ -31,10 +31,13 @@ class CharacterScanner:
         self._analysis, self._fold = analysis, folder(analysis)
         self._is_space = np.array([*(chr(c).isspace() for c in range(LAST_SPACE + 1)), False])
         self._streams: deque[Stream] = deque()
-        self._words, self._largest, self.memory = 0, SPACE, 0
+        self._words = 0
+        self._largest_id = SPACE
+        self.memory = 0
 
     def add(self, texts: list[str]) -> None:
-        if (joined := "\0".join(["", *texts, ""])).count("\0") > len(texts) + 1:
+        joined = "\0".join(["", *texts, ""])
+        if joined.count("\0") > len(texts) + 1:  # some text has a zero character of its own
             joined = "\0".join(["", *map(without_zeros, texts), ""])
         points = code_points(self._fold(joined))
         if self._analysis.strip_punctuation:
@@ -51,13 +54,13 @@ class CharacterScanner:
             stream = _spaced_as_sklearn(stream, space, ends)
         else:
             stream = _singly_spaced(stream, in_word)
-        self._largest = max(self._largest, int(stream.ids.max(initial=0)))
+        self._largest_id = max(self._largest_id, int(stream.ids.max(initial=0)))
         self._streams.append(Stream(narrowed(stream.ids), stream.sizes[:-1]))
         self.memory += self._streams[-1].ids.nbytes + sizes.nbytes
 
     def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
         tally.add(Event.WORD, self._words)
-        points = np.arange(1, self._largest, dtype="<u4")
+        points = np.arange(1, self._largest_id, dtype="<u4")
         data = str(points.data, "utf-32-le", "surrogatepass").encode("utf-8", "surrogatepass")
         lengths = np.r_[0, 0, 1 + np.searchsorted([0x80, 0x800, 0x10000], points, "right")]
         units = Strings(padded(data), offsets(lengths)[:-1], lengths)

@@ -91,7 +91,7 @@ class FixedColumns:
 
 
 def _hashes(terms: Sequence[str | bytes]) -> Array:
-    """Wide, since -2^31 has no 32-bit absolute value."""
+    """As 64-bit numbers, since the absolute value of -2^31 does not fit in 32."""
     return np.fromiter(map(mmh3.hash, terms), np.int64, len(terms))
 
 

@@ -48,7 +48,8 @@ class Engine(Struct):
         """`advance` is called when a batch has its terms, and again when it is counted."""
         for units, batches in scanned:
             for first in batches:
-                ngrams, pending, held = NGrams(units, self.analysis, self.screen), Pending(), 0
+                ngrams = NGrams(units, self.analysis, self.screen)
+                pending, held = Pending(), 0
                 for documents, stream in chain([first], batches):
                     pending.append((documents, *ngrams.add(stream)))
                     advance()
@@ -90,14 +91,16 @@ class Engine(Struct):
         advance: Callable[[], None],
     ) -> Part:
         terms, places = ngrams.terms()
-        placement = (
-            self.columns.place(terms)[places] if self.columns else Placement(places, len(terms))
-        )
+        if self.columns:
+            placement = self.columns.place(terms)[places]
+        else:
+            placement = Placement(places, len(terms))
         statistics = Statistics(0 if self.columns else len(terms))
         blocks, documents, words = [], 0, 0
         while pending:
             rows = self._rows(*pending.popleft(), placement, tally)
-            documents, words = documents + len(rows.sizes), words + int(rows.lengths.sum())
+            documents += len(rows.sizes)
+            words += int(rows.lengths.sum())
             advance()
             if not self.columns:
                 statistics.add(rows)
@@ -134,6 +137,5 @@ def _emptying(documents: deque[Documents]) -> Iterator[Documents]:
 
 def _compact(rows: Rows) -> Rows:
     is_signed = rows.values.min(initial=0) < 0
-    return replace(
-        rows, values=rows.values.astype(np.int32) if is_signed else narrowed(rows.values)
-    )
+    values = rows.values.astype(np.int32) if is_signed else narrowed(rows.values)
+    return replace(rows, values=values)

@@ -34,7 +34,8 @@ class Lexicon:
         self, analysis: Analysis, columns: FixedColumns, table: type[DictionaryTable | StringTable]
     ) -> None:
         self._analysis, self._rule, self._columns = analysis, rule_for(analysis), columns
-        self._new_table, self._lock, self._is_sound = table, Lock(), False
+        self._new_table, self._lock = table, Lock()
+        self._is_sound = False  # so that the first count sets up the tables
 
     @staticmethod
     def suits(analysis: Analysis) -> bool:
@@ -60,7 +61,8 @@ class Lexicon:
         self._chunks = self._new_table()
         self._bounds = np.zeros(2, np.int64)  # each chunk's words are numbered consecutively
         self._words: list[str] = []  # an empty one is a gap
-        self._is_word, self._placement = np.zeros(0, bool), self._columns.place_few([])
+        self._is_word = np.zeros(0, bool)
+        self._placement = self._columns.place_few([])
 
     def _stream(self, chunks: Strings, sizes: Array) -> Stream:
         known = self._chunks.size
@@ -93,7 +95,8 @@ class Lexicon:
             else:
                 terms = map(" ".join, zip(*(words[later:] for later in range(n)), strict=False))
                 placements.append(self._columns.place_few(list(terms))[places])
-            ids = np.arange(first, first := first + len(places))
+            ids = np.arange(first, first + len(places))
+            first += len(places)
             grams.append(Stream(ids, count_within(places, stream.sizes)))
         return grams, Placement.concatenate(placements)
 
@@ -105,7 +108,8 @@ class Lexicon:
         fates = Fates(Strings.concatenate([ONLY_GAP, words]), NO_WORDS, self._rule)
         ids = np.where(words.lengths > 0, np.arange(1, len(words) + 1), GAP)
         stream = fates.apply(Stream(ids, sizes), Tally())
-        first, finished = len(self._words), fates.units[stream.ids].tolist()
+        first = len(self._words)
+        finished = fates.units[stream.ids].tolist()
         placed = self._columns.place_few(finished)
         self._words += finished
         self._bounds = _put(self._bounds, first_chunk, first + offsets(stream.sizes))
@@ -117,7 +121,8 @@ class Lexicon:
 
 def _put(array: Array, start: int, values: Array) -> Array:
     """Writes the values from `start` on, into a larger copy if they do not fit."""
-    if (stop := start + len(values)) > len(array):
+    stop = start + len(values)
+    if stop > len(array):
         array = np.resize(array, 2 * stop)
     array[start:stop] = values
     return array

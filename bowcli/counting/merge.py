@@ -79,7 +79,8 @@ class Merge:
             self._keep_highest(limits.max_features, by_frequency)
         column = 0
         for merged in self._whole.ranges:
-            merged.first_column, column = column, column + len(merged.terms)
+            merged.first_column = column
+            column += len(merged.terms)
         return [merged.terms for merged in self._whole.ranges]
 
     def blocks(self) -> Lazy[Rows]:
@@ -116,10 +117,8 @@ class Merge:
     def _merge_range(self, slices: list[Terms], limits: Limits) -> _Range:
         together = Terms.concatenate(slices)
         terms, places = distinct(Strings.split(together.text), presorted=True)
-        frequency, count = (
-            np.bincount(places, numbers, len(terms)).astype(np.int64)
-            for numbers in (together.document_frequency, together.count)
-        )
+        frequency = np.bincount(places, together.document_frequency, len(terms)).astype(np.int64)
+        count = np.bincount(places, together.count, len(terms)).astype(np.int64)
         present, tally = np.flatnonzero(frequency), Tally()
         kept = present[within(limits, frequency[present], tally)]
         kept = kept[count[kept] >= limits.min_count]
@@ -179,7 +178,7 @@ def assemble(
 def with_totals(
     blank: Vocabulary, documents: int, words: int, limits: Limits, tally: Tally
 ) -> Vocabulary:
-    """`tally` is that of the merge."""
+    """It records the limits only if the merge, whose tally this is, pruned something."""
     blank = replace(blank, documents=documents, words=words)
     return replace(blank, pruned=True, limits=limits) if has_pruned(tally) else blank
 

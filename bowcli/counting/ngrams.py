@@ -33,17 +33,17 @@ class NGrams:
     """Where single units are terms, they keep their ids, and longer terms follow them."""
 
     def __init__(self, units: Strings, analysis: Analysis, screen: Screen | None = None) -> None:
-        self._screen, self._hashes = screen, unit_hashes(units if screen else units[:0])
-        self._units, (self._low, self._high) = units, analysis.ngrams
+        self._units, self._screen = units, screen
+        self._hashes = unit_hashes(units if screen else units[:0])
+        self._low, self._high = analysis.ngrams
         self._separator = b" " if analysis.analyzer == "word" else b""
         self._has_fillers = analysis.analyzer == "char-wb" and self._low > 3
         self._bits = len(units).bit_length()
         self._units_a_word = min(64 // self._bits, self._high)
         self._key_words = 1 << ((self._high - 1) // self._units_a_word).bit_length()
-        is_narrow = self._bits * self._high <= DirectTable.MOST_BITS  # as for three ASCII letters
-        self._table = (
-            DirectTable(self._bits * self._high) if is_narrow else KeyTable(self._key_words)
-        )
+        key_bits = self._bits * self._high
+        is_narrow = key_bits <= DirectTable.MOST_BITS  # as for three ASCII letters
+        self._table = DirectTable(key_bits) if is_narrow else KeyTable(self._key_words)
         self._singles = len(units) if self._low == 1 else 1
         self._gram_bytes = self._high * (float(units.lengths.mean()) + 1)
 
@@ -60,10 +60,10 @@ class NGrams:
         lengths = grams[0].sizes if grams else np.zeros(len(stream.sizes), np.int64)
         if self._high == 1:
             return grams, lengths
-        units = np.concatenate(
-            [stream.ids, np.zeros(self._high, "u1")], dtype="u8", casting="unsafe"
-        )
-        keys, passing = np.zeros((len(starts), self._key_words), np.uint64), self._passing(stream)
+        padding = np.zeros(self._high, np.uint8)
+        units = np.concatenate([stream.ids, padding], dtype=np.uint64, casting="unsafe")
+        keys = np.zeros((len(starts), self._key_words), np.uint64)
+        passing = self._passing(stream)
         for place, (word, shift) in enumerate(self._fields()):
             keys[:, word] |= units[place:][: len(starts)] << shift
             if not place:
@@ -71,20 +71,20 @@ class NGrams:
             starts, passes = next(all_starts), next(passing, None)
             if place + 1 >= self._low:
                 places = np.flatnonzero(starts)
-                lengths = lengths + (sizes := count_within(places, stream.sizes))
+                sizes = count_within(places, stream.sizes)
+                lengths = lengths + sizes
                 if passes is not None:
-                    sizes = count_within(places := np.flatnonzero(starts & passes), stream.sizes)
-                grams.append(
-                    Stream(self._table.ids(look_up(keys, places)) + (self._singles - 1), sizes)
-                )
+                    places = np.flatnonzero(starts & passes)
+                    sizes = count_within(places, stream.sizes)
+                ids = self._table.ids(look_up(keys, places)) + (self._singles - 1)
+                grams.append(Stream(ids, sizes))
         return grams, lengths
 
     def _passing(self, stream: Stream) -> Iterator[Mask]:
         if self._screen:
             hashes = stream.through(self._hashes).ids
-            yield from map(
-                self._screen.lets_through, slots_of(hashes, self._high, self._screen.bits)
-            )
+            slots = slots_of(hashes, self._high, self._screen.bits)
+            yield from map(self._screen.lets_through, slots)
 
     def terms(self) -> tuple[Strings, Array]:
         """The terms in code-point order, and each id's place among them. Some may never occur."""
@@ -95,10 +95,8 @@ class NGrams:
         keys[self._singles :] = self._table.keys[1:]
         del self._table
         order = stable_order(keys[:, 0])
-        terms, ranks = (
-            self._spelled(keys.take(order, axis=0)),
-            np.arange(len(order), dtype=np.int32),
-        )
+        terms = self._spelled(keys.take(order, axis=0))
+        ranks = np.arange(len(order), dtype=np.int32)
         if not self._is_key_order_enough():
             terms, ranks = distinct(terms, presorted=True)
         places = np.empty(len(order), np.int32)
@@ -118,11 +116,11 @@ class NGrams:
             for word, shift in self._fields()
         ]
         terms = join(self._units[ids[0]], *(later[own] for own in ids[1:]), b"\0")
-        terms.lengths -= 1  # and so they are packed already
+        terms.lengths -= 1  # each zero stays in the buffer, which makes `packed` quick
         return terms
 
     def _is_key_order_enough(self) -> bool:
-        """Not where keys are wide, a character is a filler, or a word holds a space."""
+        """Whether sorted keys give sorted terms. Wide keys, fillers and inner spaces prevent it."""
         if self._key_words > 1:
             return False
         if not self._separator:

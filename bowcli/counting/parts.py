@@ -76,7 +76,8 @@ class StoredTerms(Struct):
     def read(self, place: int, first: int, size: int) -> Terms:
         """The whole terms in `size` bytes, and at least one. Term `first` starts at `place`."""
         text = self.text.read(place, min(place + size, len(self.text)))
-        if not (terms := len(text) - int(np.count_nonzero(text))):
+        terms = len(text) - int(np.count_nonzero(text))  # each ends with a zero
+        if not terms:
             return self.read(place, first, 2 * size)
         data, span = text.tobytes(), (first, first + terms)
         whole = data[: data.rindex(0) + 1]
@@ -119,9 +120,8 @@ class Statistics:
         np.add.at(self.frequency, columns, 1)
         if rows.values.dtype.kind != "f":  # of weights, only a term's presence is known
             repeated = np.flatnonzero(rows.values != 1)
-            np.add.at(
-                self._repeats, columns[repeated], np.abs(rows.values[repeated], dtype="i8") - 1
-            )
+            repeats = np.abs(rows.values[repeated], dtype=np.int64) - 1
+            np.add.at(self._repeats, columns[repeated], repeats)
         self.documents += len(rows.sizes)
         self.words += int(rows.lengths.sum())
 

@@ -34,7 +34,7 @@ def screen_bits(size: int, analysis: Analysis, pruning: Pruning, memory: int) ->
 
 
 def unit_hashes(units: Strings) -> Array:
-    """Of their spelling, so that all parts agree. Long units that start alike may collide."""
+    """Hashes their spelling, so that all parts agree. Long units that start alike may collide."""
     hashes = units.lengths.astype(np.uint64)
     for word in units.keys(4).T:
         hashes += word

@@ -114,7 +114,7 @@ class Fates:
         known = Strings.concatenate([words, phrases]) if len(phrases) else words
         reasons = filters.reasons_to_drop(rule.finish(known), analysis)
         self._events = list(reasons)
-        # For each word its unit or, if it is dropped, ~ the number of the reason.
+        # For each word its unit, or ~n if reason n drops it.
         self._fates = np.zeros(len(known), np.int32)
         for number, is_dropped in reversed(list(enumerate(reasons.values()))):
             self._fates[is_dropped] = ~number
