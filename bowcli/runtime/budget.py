@@ -51,9 +51,8 @@ class Plan:
     """How one corpus is counted. `vocabulary` is the size of a given one, in each worker."""
 
     def __init__(self, budget: Budget, analysis: Analysis, vocabulary: int) -> None:
-        budget.require(
-            2 * vocabulary, "The given vocabulary", "Raise --memory, or use bowcli hash."
-        )
+        cure = "Raise --memory, or use bowcli hash."
+        budget.require(2 * vocabulary, "The given vocabulary", cure)
         vocabulary += budget.require_lists(analysis.stop_words, analysis.phrases, beside=vocabulary)
         free, overhead = budget.free - vocabulary, PROCESS + vocabulary
         self.workers = max(1, min(budget.jobs, MOST_WORKERS, free // (overhead + LEAST_SHARE)))

@@ -27,7 +27,8 @@ class TemporaryFolder:
     def remove(self) -> None:
         """Renames it first: after a failure, a thread may still be about to write there."""
         with self._lock:
-            path, self._path = self._path, os.devnull
+            path = self._path
+            self._path = os.devnull  # so that no late call makes a new folder
         if path and path != os.devnull:
             with suppress(OSError):
                 os.rename(path, f"{path}.old")

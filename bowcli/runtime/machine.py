@@ -38,15 +38,17 @@ def _is_in_memory(folder: str) -> bool:
 
 
 def available_cores() -> int:
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    cores = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
     quotas = [_words(group / "cpu.max") for group in _groups("")]
-    quotas += [
-        _words(g / "cpu.cfs_quota_us") + _words(g / "cpu.cfs_period_us") for g in _groups("cpu")
-    ]
-    limits = [math.ceil(int(q[0]) / int(q[1])) for q in quotas if len(q) == 2 and q[0].isdigit()]
-    return min([cores, *limits])
+    for group in _groups("cpu"):
+        quotas.append(_words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us"))
+    for quota in quotas:
+        if len(quota) == 2 and quota[0].isdigit():
+            allowed, period = map(int, quota)
+            cores = min(cores, math.ceil(allowed / period))
+    return cores
 
 
 def available_memory() -> int:
@@ -76,7 +78,8 @@ def keep_freed_memory(size: int) -> None:
 
 
 def _free_in_system() -> int:
-    if "MemAvailable:" in (words := _words(MEMORY)):  # Linux; quicker than importing psutil
+    words = _words(MEMORY)
+    if "MemAvailable:" in words:  # on Linux, this is quicker than importing psutil
         return int(words[words.index("MemAvailable:") + 1]) << 10
     import psutil
 

@@ -24,11 +24,10 @@ _work: Work[Any, Any]  # in a worker
 def in_workers(
     work: Work[T, R], tasks: Iterator[T], workers: int, folder: TemporaryFolder, cleanup: ExitStack
 ) -> Iterator[Done[R]]:
-    # Forking spares each worker the imports, a third of the time of a middling run.
-    method = multiprocessing.get_start_method(allow_none=True)
-    context = multiprocessing.get_context(
-        method or ("fork" if sys.platform == "linux" else "spawn")
-    )
+    # Forking spares each worker the imports, which take a third of a medium-sized run.
+    default = "fork" if sys.platform == "linux" else "spawn"
+    method = multiprocessing.get_start_method(allow_none=True) or default
+    context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (work,))
     cleanup.callback(_stop_workers, pool, set(multiprocessing.active_children()))
     running: list[Future[Done[R]]] = []

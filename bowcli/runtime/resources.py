@@ -23,10 +23,13 @@ class Runtime:
         progress: Progress = lambda stage, done, total: None,
     ) -> None:
         self.scheduler, self._local, self.progress = run.scheduler, local, progress
-        self.budget, self.folder, self.cleanup = Budget(run), TemporaryFolder(), ExitStack()
+        self.budget = Budget(run)
+        self.folder = TemporaryFolder()
+        self.cleanup = ExitStack()
         self.shelf = Shelf(self.budget.shelf, self.folder.new_path)
         self.leaves_rows_to_workers = False  # for a result that they write themselves
-        self.streams_rows = True  # if nothing can be written before the last row, larger tasks pay
+        # An output that must wait for the last row turns this off, since larger tasks are quicker.
+        self.streams_rows = True
 
     @cached_property
     def executor(self) -> Executor:
@@ -51,8 +54,9 @@ class Runtime:
 
     @contextmanager
     def passing_shelf(self) -> Iterator[Shelf]:
-        """One whose file is removed after the block."""
-        yield (shelf := self._new_shelf())
+        """A shelf whose file is removed after the block."""
+        shelf = self._new_shelf()
+        yield shelf
         if shelf.path:
             os.unlink(shelf.path)
 
