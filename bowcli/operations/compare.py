@@ -32,7 +32,7 @@ class Measure(Struct):
 
     @property
     def is_asymmetric(self) -> bool:
-        """Whether weights meet a query's plain counts."""
+        """Whether the corpus is weighted while the queries stay plain counts."""
         return (self.metric, self.weight) == ("dot", "bm25")
 
 
@@ -102,7 +102,8 @@ def _by_topics(
 
 
 def _among_itself(matrix: Matrix, measure: Measure, runtime: Runtime, report: Report) -> Comparison:
-    if is_asymmetric := measure.is_asymmetric and matrix.kind == "counts":
+    is_asymmetric = measure.is_asymmetric and matrix.kind == "counts"
+    if is_asymmetric:  # the counts are read twice: to be weighed, and as the queries
         matrix = replace(matrix, blocks=Lazy(shelve(matrix, runtime), 1, StoredRows.load))
     weights = _weigh_for(measure, matrix, runtime, report).blocks
     compared = compare_vectors(weights, None, matrix.vocabulary.width, measure)
@@ -116,7 +117,8 @@ def _searched_corpus(
     if not isinstance(source, MatrixFile):
         whole = count(source, Recipe(recipe.analysis), runtime, report)
         return realign(whole, source.name, recipe, runtime, report.tally), whole.vocabulary.terms
-    matrix, is_whole = vectorize(source, recipe, runtime, report), source.matrix().has_all_terms
+    matrix = vectorize(source, recipe, runtime, report)
+    is_whole = source.matrix().has_all_terms
     if not is_whole and not source.vocabulary.hashing:
         note = "lacks some of its text's terms, so a query's other words are ignored."
         report.notes.append(f"{source.name} {note}")

@@ -63,7 +63,7 @@ def count_parts(
     ordered: bool = False,
     is_streamed: bool = False,
 ) -> Iterator[Part]:
-    """If they stream, a part is gone once the next is asked for."""
+    """With `is_streamed`, each part is gone once the next is asked for."""
     plan = plan_for(corpus, analysis, columns, runtime)
     if is_streamed:
         plan.task_bytes = min(plan.task_bytes, LARGEST_STREAMED_TASK)
@@ -84,7 +84,8 @@ def read_through(
     is_streamed: bool = False,
 ) -> Iterator[Any]:
     """All that `finish` makes of the corpus, in order."""
-    runtime.progress("Counting", (meter := Meter()).read, corpus.size)
+    meter = Meter()
+    runtime.progress("Counting", meter.read, corpus.size)
     tasks, workers = tasks_of(corpus, plan, runtime)
     run = runtime.stream if is_streamed else runtime.map
     repeats, done = Repeats(report.tally, runtime.budget.free), 0
@@ -93,7 +94,8 @@ def read_through(
         repeats.check(result.ids)
         while corpus.kept is not None and result.kept:
             corpus.kept.add(result.kept.pop(0))
-        meter.reach(done := done + result.size)
+        done += result.size
+        meter.reach(done)
         yield from result.parts
     corpus.finish(report)
 
@@ -106,8 +108,9 @@ def _count_in(corpus: Corpus, columns: Columns, runtime: Runtime, report: Report
         parts = count_parts(
             corpus, vocabulary.analysis, runtime, report, columns, is_streamed=is_streamed
         )
-        # Rows that are kept take their memory only once the workers have given up theirs.
-        for part in parts if is_streamed else list(parts):
+        if not is_streamed:  # the workers give up their memory before the rows are loaded
+            parts = iter(list(parts))
+        for part in parts:
             yield from map(StoredRows.load, part.blocks)
         require_terms_for(columns, tally)
 
@@ -127,16 +130,17 @@ def merge_parts(
     *,
     by_frequency: bool = False,
 ) -> Matrix:
-    is_large = sum(part.words for part in parts) > WORTH_THREADS
-    threads = runtime.budget.threads if is_large else 1
+    words = sum(part.words for part in parts)
+    threads = runtime.budget.threads if words > WORTH_THREADS else 1
     memory = runtime.budget.free * 3 // 4
     merge = Merge(parts, runtime.shelf, memory, threads)
     runtime.progress("Merging", 0, None)
     pieces = merge.terms(limits, by_frequency=by_frequency)
     tally.absorb(merge.tally)
-    totals = sum(part.documents for part in parts), sum(part.words for part in parts)
-    sizes = sum(map(len, pieces)), sum(len(piece.text) for piece in pieces)
-    vocabulary = assemble(with_totals(blank, *totals, limits, merge.tally), pieces, *sizes, memory)
+    documents = sum(part.documents for part in parts)
+    blank = with_totals(blank, documents, words, limits, merge.tally)
+    width, text_size = sum(map(len, pieces)), sum(len(piece.text) for piece in pieces)
+    vocabulary = assemble(blank, pieces, width, text_size, memory)
     return Matrix(blocks=merge.blocks(), vocabulary=vocabulary)
 
 
@@ -177,5 +181,7 @@ def _nothing_left(tally: Tally, analysis: Analysis) -> DataError:
         cause, cure = f"all {words} were dropped: {dropped}", "Relax --stop-words or that option."
     else:
         cause = f"{documents} with {words} gave no run of {analysis.ngrams[0]} for --ngrams"
-        cause, cure = cause + (f" after dropping {dropped}" if dropped else ""), "Lower --ngrams."
+        if dropped:
+            cause += f" after dropping {dropped}"
+        cure = "Lower --ngrams."
     return DataError(f"No terms are left: {cause}.\n{cure}")

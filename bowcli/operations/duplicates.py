@@ -54,19 +54,15 @@ def suits_shingles(recipe: Recipe, search: Search) -> bool:
     analysis = recipe.analysis
     is_plain = analysis.analyzer == "word" and not analysis.break_at_punctuation
     least = LEAST_FOR_NGRAMS if analysis.ngrams[0] > 2 else LEAST_FOR_WORDS
+    is_strict = (search.threshold or 0) >= least
     has_all_terms = not recipe.columns and not recipe.pruning.stated()
-    return (
-        search.metric == "jaccard"
-        and is_plain
-        and has_all_terms
-        and (search.threshold or 0) >= least
-    )
+    return search.metric == "jaccard" and is_plain and is_strict and has_all_terms
 
 
 def find_duplicate_sets(
     corpus: Corpus, recipe: Recipe, search: Search, runtime: Runtime, report: Report
 ) -> tuple[Duplicates, Callable[[], Iterator[Documents]]]:
-    """It makes no matrix. The function gives the documents, from temporary files."""
+    """The duplicates, and a function that reads the documents back. It makes no matrix."""
     ngrams, threshold = recipe.analysis.ngrams, float(np.float32(search.threshold or 0))
     bounds, words, stored = _words_in_order(corpus, recipe, threshold, runtime, report)
     run = compiled if len(words) > WORTH_COMPILING else as_it_is

@@ -33,7 +33,7 @@ def finder_for(
         sides = nameless, nameless if queries is corpus else queries.nameless()
         shared = runtime.executor.share(_OnWorker(*sides, width, search, candidates))
         return partial(_on_workers, shared, runtime.executor)
-    listed = None
+    listed = None  # with a shortlist, the corpus's number for each of its rows
     if compared.has_queries and narrowing.suits_shortlist(corpus, queries, search):
         listed = narrowing.shortlist(corpus, queries, width, search)
         corpus = narrowing.only_rows(corpus, listed)
@@ -70,9 +70,8 @@ class _OnWorker:
 def _on_workers(shared: Kept, executor: Executor, queries: Array) -> Iterator[Neighbours]:
     size = len(queries) // (TASKS_A_WORKER * executor.workers(1)) + 1
     blocks = steps(len(queries), min(max(size, FEWEST_QUERIES), MOST_QUERIES))
-    for found in executor.fetch(
-        executor.submit(partial(_search, queries[b]), shared) for b in blocks
-    ):
+    submitted = (executor.submit(partial(_search, queries[block]), shared) for block in blocks)
+    for found in executor.fetch(submitted):
         yield from found
 
 

@@ -57,12 +57,10 @@ def find_files(
             report.will_read(path)
         walk.add(path)
     report.paths_read += walk.folders
-    report.paths_read += [
-        file.path
-        for file in walk.files
-        if file.size is not None
-        and (file.is_named or not file.path.endswith((".npz", ".vocab.json")))
-    ]
+    for file in walk.files:
+        is_stray_output = not file.is_named and file.path.endswith((".npz", ".vocab.json"))
+        if file.size is not None and not is_stray_output:
+            report.paths_read.append(file.path)
     return walk
 
 
@@ -84,19 +82,17 @@ def labeller_for(settings: Settings, runtime: Runtime, report: Report) -> Labell
 def _read_labels(path: str, options: Input, runtime: Runtime) -> dict[str, Label]:
     """Any table that an input can be, with its ids read as text. An id may have several rows."""
     own = Input(text_field=("id",), label_field=options.label_field, encoding=options.encoding)
-    walk, table = find_files([path], own, Report()), dict[str, Label]()
+    walk = find_files([path], own, Report())
     cure = f"--labels takes a table with the columns id and {own.label_field}."
-    corpus = Inputs(
-        path, walk.files, Reading(own), NamedFields(Settings({}, {})), runtime.folder.new_path
-    )
+    no_fields = NamedFields(Settings({}, {}))
+    corpus = Inputs(path, walk.files, Reading(own), no_fields, runtime.folder.new_path)
+    found: list[tuple[str, Label]] = []
     try:
-        found = [
-            pair
-            for b in batches(corpus.pieces(), corpus.reading)
-            for pair in zip(b.texts, b.labels, strict=True)
-        ]
+        for batch in batches(corpus.pieces(), corpus.reading):
+            found += zip(batch.texts, batch.labels, strict=True)
     except DataError as error:
         raise DataError(f"{str(error).splitlines()[0]}\n{cure}") from error
+    table: dict[str, Label] = {}
     for id, label in found:
         id = id.removeprefix("./")
         if label is not None and table.setdefault(id, label) != label:

@@ -73,7 +73,7 @@ def count_screened(
 
 
 def _estimate_rare(tally: Tally, ngrams: int, vocabulary: Vocabulary) -> None:
-    """`ngrams` leaves out single words, which are few beside them."""
+    """`ngrams` estimates the distinct n-grams. It leaves out single words, which are far fewer."""
     others = sum(tally[event] for event in PRUNED_TERMS if event != Event.RARE)
     tally.counts[Event.RARE] = max(tally[Event.RARE], ngrams - vocabulary.width - others)
     tally.estimated.add(Event.RARE)

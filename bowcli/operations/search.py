@@ -50,7 +50,8 @@ def find_neighbours(
     elif search.top is None and compared.queries is compared.corpus:
         candidates = layout.LATER  # each pair once
     pairs, unmatched, without_terms = 0, 0, list[int]()
-    for found in finder_for(compared, search, candidates, runtime, report)(np.arange(total)):
+    find = finder_for(compared, search, candidates, runtime, report)
+    for found in find(np.arange(total)):
         without_terms += found.strangers.tolist()
         pairs += len(found.rows)
         unmatched += int(np.count_nonzero(found.sizes == 0))
@@ -60,7 +61,8 @@ def find_neighbours(
     if compared.has_queries:
         report.facts["queries"] = f"{total:,}, {unmatched:,} with no match"
         ids = compared.queries.rows.ids
-        if ids and (strangers := [ids[row] for row in without_terms]):
+        if ids and without_terms:
+            strangers = [ids[row] for row in without_terms]
             report.tally.add(Event.STRANGER, len(strangers), *strangers)
             report.notes.append(
                 f"No known word in {len(strangers):,} of the queries: {', '.join(strangers[:10])}"

@@ -43,8 +43,7 @@ class Counting(Struct):
 
     engine: Engine
     reading: Reading
-    meter: Meter  # a batch adds a third of its size when it is read, and a third at two later steps
-
+    meter: Meter  # a batch adds its size in thirds: when it is read, and at two later steps
     finish: Finish = Engine.parts
 
     def __call__(self, task: Task, shelf: Shelf) -> Result:
@@ -75,16 +74,16 @@ class Counting(Struct):
                 if batch.texts:
                     yield batch
 
-        parts = list(
-            self.finish(self.engine, self.engine.scan(read(), tally), shelf, tally, advance)
-        )
+        scanned = self.engine.scan(read(), tally)
+        parts = list(self.finish(self.engine, scanned, shelf, tally, advance))
         return Result(parts, tally, ids, kept, task.size)
 
 
 def plan_for(corpus: Corpus, analysis: Analysis, columns: Columns | None, runtime: Runtime) -> Plan:
-    """It also tells the corpus how to read."""
+    """Plans the count, and gives the corpus's reading the plan's limits."""
     given = 0  # the memory of a given vocabulary, with the index of its terms
-    if columns and not (vocabulary := columns.vocabulary).hashing:
+    if columns and not columns.vocabulary.hashing:
+        vocabulary = columns.vocabulary
         given = 2 * (len(vocabulary.terms.buffer) + vocabulary.width * BYTES_IN_A_VOCABULARY)
     plan, reading = Plan(runtime.budget, analysis, given), corpus.reading
     reading.batch_bytes, reading.affordable = plan.batch_bytes, plan.largest_document
@@ -93,7 +92,7 @@ def plan_for(corpus: Corpus, analysis: Analysis, columns: Columns | None, runtim
 
 
 def tasks_of(corpus: Corpus, plan: Plan, runtime: Runtime) -> tuple[Iterator[Task], int]:
-    """And how many can run at once."""
+    """The corpus's tasks, and how many can run at once."""
     executor = runtime.executor
     useful = corpus.size // (2 * executor.smallest_task) + 1 if corpus.size else plan.workers
     workers = executor.workers(min(plan.workers, useful))
@@ -106,7 +105,7 @@ def tasks_of(corpus: Corpus, plan: Plan, runtime: Runtime) -> tuple[Iterator[Tas
 
 
 def _tasks(corpus: Corpus, crew: Crew, plan: Plan, smallest: int) -> Iterator[Task]:
-    """Few and large, since each repeats the work on its distinct words, and if possible equal."""
+    """Makes few, large tasks of about one size, since each analyses its distinct words anew."""
     pieces: list[Piece] = []
     size = cargo = done = 0
 
@@ -120,7 +119,8 @@ def _tasks(corpus: Corpus, crew: Crew, plan: Plan, smallest: int) -> Iterator[Ta
         is_full = size >= target or cargo >= plan.parcel_bytes
         if is_full or corpus.is_paused:
             yield task(is_full=is_full)
-            pieces, size, cargo, done = [], 0, 0, done + size
+            done += size
+            pieces, size, cargo = [], 0, 0
     if pieces:
         yield task(is_full=False)
 

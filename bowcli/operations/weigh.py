@@ -11,7 +11,7 @@ from bowcli.report import Report, plural
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import Tfidf
 from bowcli.settings.options import Settings
-from bowcli.weighting import RAW, Weigher, binary, default_weighting, factors, formula
+from bowcli.weighting import RARITIES, RAW, Weigher, binary, default_weighting, factors, formula
 
 
 def tfidf(
@@ -26,7 +26,7 @@ def tfidf(
 
 
 def tfidf_options(settings: Settings, vocabulary: Vocabulary) -> Tfidf:
-    """BM25's own options are refused as flags of another scheme, and ignored in a file."""
+    """With any scheme but bm25, the flags --k1 and --b are refused. In a file they are ignored."""
     options = settings[Tfidf]
     if choose_weighting(options, vocabulary).scheme != "bm25":
         for name in ("k1", "b"):
@@ -63,7 +63,7 @@ def weigh(
     if weigher.idf is not None and rarity.can_be_zero:
         zeroed = np.flatnonzero((weigher.idf == 0) & (vocabulary.document_frequency > 0))
         if len(zeroed):
-            share = "every document" if rarity is factors("textbook")[1] else "half or more"
+            share = "every document" if rarity is RARITIES["t"] else "half or more"
             report.notes.append(
                 f"Weight zero for {plural(len(zeroed), 'term|s')} in {share}: "
                 + ", ".join(vocabulary.names(zeroed[:10]).tolist())
