@@ -35,8 +35,9 @@ Runner = Callable[[str, Settings, list[str]], None]
 
 
 def build_app(arguments: list[str], runner: Runner) -> typer.Typer:
-    """Only the command that is named, if one is: building them all would slow every run."""
-    wanted, is_brief = next(iter(arguments), ""), "-h" in arguments or len(arguments) == 1
+    """If a command is named, it builds only that one: building them all would slow every run."""
+    wanted = arguments[0] if arguments else ""
+    is_brief = "-h" in arguments or len(arguments) == 1
     app = typer.Typer(
         help=f"{OVERVIEW.summary}\n\n{OVERVIEW.details}",
         epilog="\n\n".join(["Examples:", *OVERVIEW.examples]),
@@ -92,22 +93,19 @@ def _command(name: str, runner: Runner, is_brief: bool) -> Callable[..., None]:
             raise typer.Exit(2)
         runner(name, settings, inputs or [])
 
-    what = OTHER_INPUTS.get(name, INPUTS)
+    argument = typer.Argument(
+        None,
+        help=OTHER_INPUTS.get(name, INPUTS),
+        metavar="[INPUT]...",
+        show_default=False,
+        hidden=is_brief and name not in OTHER_INPUTS,
+    )
     parameters = [
         Parameter("called", Parameter.KEYWORD_ONLY, annotation=typer.Context),
-        _parameter(
-            "inputs",
-            list[str],
-            typer.Argument(
-                None,
-                help=what,
-                metavar="[INPUT]...",
-                show_default=False,
-                hidden=is_brief and name not in OTHER_INPUTS,
-            ),
-        ),
-        *(each for group in GROUPS[name] for each in _parameters(group, name, is_brief)),
+        _parameter("inputs", list[str], argument),
     ]
+    for group in GROUPS[name]:
+        parameters += _parameters(group, name, is_brief)
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
@@ -151,5 +149,6 @@ def _parsed(command: str, values: dict[str, Any]) -> dict[str, Any]:
             if option.parse and values[name] not in (None, []):
                 flags[name] = parse_value(option, values[name], flag(name))
             elif not option.parse and (values[name] or values[f"opposite_{name}"]):
-                flags[name] = bool(values[name]) != bool(getattr(group(), name))
+                default = bool(getattr(group(), name))
+                flags[name] = not default if values[name] else default
     return flags

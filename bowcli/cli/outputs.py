@@ -69,8 +69,10 @@ class Delivery:
         if shape == "matrix" and self.format not in ("jsonl", "table"):
             call.runtime.streams_rows = False
         self._main = call.files.staging.add(path)
-        self._beside_path = beside = self._name_beside()
-        self._beside = call.files.staging.add(beside) if beside and has_terms else None
+        self._beside_path = self._name_beside()
+        self._beside = None
+        if self._beside_path and has_terms:
+            self._beside = call.files.staging.add(self._beside_path)
         call.files.check_outputs()
         if self._main.is_terminal and not self.is_screen:  # its rows would run into the bar
             call.display.close()
@@ -173,45 +175,39 @@ class Delivery:
         call.runtime.progress("Writing", 0, None)
         if self.format == "svm":
             self._number_classes(matrix, exports.labels_of(blocks))
-        encoded = in_background(lambda: self._write_vocabulary(matrix), threads)
+        wait_for_vocabulary = in_background(lambda: self._write_vocabulary(matrix), threads)
         if self.format == "npz":
+            compress = self._settings.compress
             with self._main.writing() as file:
-                write_npz(
-                    matrix, blocks, encoded, file, dtype=dtype, compress=self._settings.compress
-                )
+                write_npz(matrix, blocks, wait_for_vocabulary, file, dtype=dtype, compress=compress)
         elif self.format == "csv":
             self.chunks(exports.dense_csv(vocabulary, blocks, dtype, header=self._settings.header))
         elif self.format == "mtx":
             self.chunks(exports.matrix_market(vocabulary.width, blocks, dtype, threads))
         else:
             self.chunks(exports.svmlight(blocks, matrix.vocabulary.classes, dtype, threads))
-        encoded()
+        wait_for_vocabulary()
 
     def _number_classes(self, matrix: Matrix, labels: list[str]) -> None:
         """The vocabulary records the numbers, so that a test file gets the training file's."""
         report, known = self._call.report, matrix.vocabulary.classes
         classes = exports.numbered_classes(labels, known)
         matrix.vocabulary = replace(matrix.vocabulary, classes=classes)
-        report.facts["classes"] = ", ".join(
-            f"{n} = {label}" for n, label in enumerate(classes[:30])
-        )
+        numbered = (f"{number} = {label}" for number, label in enumerate(classes[:30]))
+        report.facts["classes"] = ", ".join(numbered)
         if classes and not known and matrix.columns_from == "vocabulary":
             report.notes.append(
                 "Only the vocabulary of an .svm file has class numbers; these are new."
             )
 
     def _describes_only_the_old_matrix(self, path: str) -> bool:
+        if not os.path.isfile(path) or self._call.files.is_input(path):
+            return False
         stem = path.removesuffix("vocab.json")
         others = (stem + format for format in NAMELESS_FORMATS if format != self.format)
-        if (
-            not os.path.isfile(path)
-            or self._call.files.is_input(path)
-            or any(map(os.path.exists, others))
-        ):
+        if any(map(os.path.exists, others)) or not os.path.exists(self._main.path):
             return False
-        return (
-            os.path.exists(self._main.path) and own_output(read_bytes(path, HEAD)) == "vocabulary"
-        )
+        return own_output(read_bytes(path, HEAD)) == "vocabulary"
 
     def _write_vocabulary(self, matrix: Matrix) -> list[Stored]:
         """Encodes it once, for the file beside the matrix and for the copy inside."""
