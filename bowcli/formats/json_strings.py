@@ -9,31 +9,36 @@ from bowcli.formats.text import is_utf8
 
 
 def spelled_strings(array: bytes) -> Strings:
-    """What stands between each pair of quotes. The array must be valid JSON."""
+    """What stands between each pair of quotes, escapes and all. The array must be valid JSON."""
     masked = array
     if b"\\" in array:  # with these masked, every quote opens or closes a string
         masked = array.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_")
     quotes = np.flatnonzero(np.frombuffer(masked, np.uint8) == ord('"'))
-    strings = Strings(padded(array), quotes[::2] + 1, quotes[1::2] - quotes[::2] - 1)
-    expected = max(int(strings.lengths.sum()) + 3 * len(strings) + 1, 2)  # with quotes and commas
-    if len(array) != expected and (compact := msgspec.json.format(array, indent=-1)) != array:
-        return spelled_strings(compact)
+    opening, closing = quotes[::2], quotes[1::2]
+    strings = Strings(padded(array), opening + 1, closing - opening - 1)
+    # A list of strings adds only quotes, commas and two brackets. Anything else makes it longer.
+    commas = max(len(strings) - 1, 0)
+    expected = int(strings.lengths.sum()) + len(quotes) + commas + 2
+    if len(array) != expected:
+        compact = msgspec.json.format(array, indent=-1)
+        if compact != array:
+            return spelled_strings(compact)
     if len(array) != expected or not array.startswith(b"[") or not is_utf8(array):
         raise ValueError("its terms or ids are not a list of text")
     return strings
 
 
 def decoded_strings(array: bytes) -> Strings:
-    """Only those with an escape are decoded."""
+    """The strings that the array stands for. Only those with an escape need decoding."""
     strings = spelled_strings(array)
     if b"\\" not in array:
         return strings
     escapes = np.flatnonzero(strings.buffer == ord("\\"))
-    odd = unique(np.searchsorted(strings.starts, escapes, "right") - 1)
-    decoded = Strings.of([msgspec.json.decode(b'"%b"' % own) for own in strings[odd].tobytes()])
-    if len(decoded) != len(odd):
+    escaped = unique(np.searchsorted(strings.starts, escapes, "right") - 1)
+    decoded = Strings.of([msgspec.json.decode(b'"%b"' % own) for own in strings[escaped].tobytes()])
+    if len(decoded) != len(escaped):
         raise ValueError("a term holds a zero character")
-    return strings.replaced(odd, decoded)
+    return strings.replaced(escaped, decoded)
 
 
 def as_list(spelled: Strings) -> bytes:

@@ -75,7 +75,7 @@ def write_npz(
 
 
 def write_archive(members: Iterable[Member], file: BinaryIO, *, compress: bool) -> int:
-    """Gives its checksum."""
+    """Writes a ZIP archive, and gives its checksum."""
     archive = ZipFile(_Sink(file), "w")  # type: ignore[call-overload]
     try:
         for name, pieces in members:
@@ -120,9 +120,14 @@ def column_members(
         yield "vocabulary.json", (piece.read().data for piece in vocabulary_json())
     elif vocabulary.documents:
         columns = np.flatnonzero(vocabulary.document_frequency)
-        lists = columns, vocabulary.document_frequency[columns], vocabulary.count[columns]
-        totals = vocabulary.documents, vocabulary.words, vocabulary.weighting
-        statistics = HashStatistics(*totals, *(array.tolist() for array in lists))
+        statistics = HashStatistics(
+            documents=vocabulary.documents,
+            words=vocabulary.words,
+            weighting=vocabulary.weighting,
+            columns=columns.tolist(),
+            document_frequency=vocabulary.document_frequency[columns].tolist(),
+            count=vocabulary.count[columns].tolist(),
+        )
         yield "hashes.json", [msgspec.json.encode(statistics)]
 
 

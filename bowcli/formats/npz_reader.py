@@ -174,7 +174,8 @@ class MatrixFile:
             if self._description.kind in ("counts", "binary"):
                 if rows.values.dtype.kind == "f":  # written with --dtype
                     rows.values = rows.values.astype(np.int64)
-                if not np.all(rows.values if hashing and hashing.signed else rows.values > 0):
+                is_signed = hashing is not None and hashing.signed
+                if not np.all(rows.values if is_signed else rows.values > 0):
                     raise ValueError("a count is impossible")
             rows.columns = columns.astype(np.int32, copy=False)
         return rows

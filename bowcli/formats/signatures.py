@@ -1,4 +1,4 @@
-"""Tells from a file's first bytes that it is no corpus."""
+"""Tells from its first bytes whether a file is binary, or one of bowcli's own outputs."""
 
 import json
 import re
@@ -44,10 +44,8 @@ _SIGNED = {
 }
 _ANY_SIGNED = re.compile(b"|".join(b"(?P<%b>%b)" % (k.encode(), s) for k, s in _SIGNED.items()))
 _HEADER_LINE = re.compile(rb"[a-z0-9_\t,]++(?=\n)")
-_DENSE_CSV = rb"\(id\)(,\(label\))?,[^\n]*+(?:\Z|\n%b(?(1),%b)(?:,[-\d.e]*+)++(?:\n|\Z))" % (
-    _CELL,
-    _CELL,
-)
+_DENSE_ROW = rb"%b(?(1),%b)(?:,[-\d.e]*+)++" % (_CELL, _CELL)  # with a label if the header has one
+_DENSE_CSV = rb"\(id\)(,\(label\))?,[^\n]*+(?:\Z|\n%b(?:\n|\Z))" % _DENSE_ROW
 _SVMLIGHT = rb"(?:[-+\w.]+\n)*[-+\w.]+(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)"
 _LONG_ROWS = {
     rb'\{"id":%b,"label":(?:null|%b),"terms":\{' % (_STRING, _STRING): MATRIX_ROW,
@@ -107,7 +105,7 @@ def _own_keys(head: bytes) -> tuple[str, ...]:
 
 
 def is_matrix(head: bytes, name: str) -> bool:
-    """Whether it is meant as one; reading it will tell whether it is bowcli's, and whole."""
+    """Whether the file is meant as a matrix. Only reading it tells if it is bowcli's, and whole."""
     is_npz = head.startswith(b"PK") and (b".npy" in head[:200] or own_output(head) == "matrix")
     return is_npz or name.lower().endswith(".npz")
 
@@ -116,7 +114,8 @@ def binary_kind(head: bytes, name: str = "") -> str | None:
     """What a file is, if its first bytes, recoded as UTF-8, show that it is not text."""
     if head.startswith(_MAGIC):
         return next(kind for magic, kind in _DOCUMENTS.items() if head.startswith(magic))
-    if b"\0" not in (head := head[:HEAD]):
+    head = head[:HEAD]
+    if b"\0" not in head:
         return None
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", head))
     is_stray = name.lower().endswith(TEXT_EXTENSIONS) and controls * 20 < len(head)

@@ -34,7 +34,7 @@ def is_stream(path: str) -> bool:
 
 @contextmanager
 def failure_named(path: str) -> Iterator[None]:
-    """Around writing an output. A reader that left early is no failure."""
+    """Names the output in an error from writing it. A reader that left early is no failure."""
     try:
         yield
     except OSError as error:
@@ -60,7 +60,8 @@ class _Stream(FileIO):
 
 class Destination:
     def __init__(self, path: str) -> None:
-        self.path, self.name = path, STANDARD_OUTPUT if path == "-" else shown(path)
+        self.path = path
+        self.name = STANDARD_OUTPUT if path == "-" else shown(path)
         self.final = os.path.realpath(path)  # through a link, not over it
         self.temporary = None
         if not is_stream(path):

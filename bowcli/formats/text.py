@@ -23,12 +23,15 @@ codecs.register_error("bowcli.keep", lambda error: ("\udcff", error.end))
 
 def encoding_of(head: bytes, stated: str) -> tuple[str, bytes]:
     """The encoding, and the byte-order mark that the text starts with."""
-    marked = ((name, mark) for mark, name in MARKED.items() if head.startswith(mark))
-    return next(marked, (stated, b""))
+    for mark, name in MARKED.items():
+        if head.startswith(mark):
+            return name, mark
+    return stated, b""
 
 
 def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    head = next(rest := iter(chunks), b"")
+    rest = iter(chunks)
+    head = next(rest, b"")
     encoding, mark = encoding_of(head, encoding)
     decoded = codecs.iterdecode(chain([head[len(mark) :]], rest), encoding, "bowcli.keep")
     return (chunk.encode("utf-8", "surrogateescape") for chunk in decoded)
@@ -70,7 +73,7 @@ def decode_file(data: bytes, path: str) -> str:
     """A configuration, word list or vocabulary."""
     data = with_unix_lines(recode(data, "utf-8"))
     try:
-        return data.replace(b"\0", b"\xff").decode()
+        return data.replace(b"\0", b"\xff").decode()  # so that a zero byte fails too
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise DataError(f"{shown(path)}:{line}: not UTF-8 text.\nSave it as UTF-8.") from error

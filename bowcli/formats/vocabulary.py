@@ -41,6 +41,9 @@ class _Header(Struct, kw_only=True):
     words: int
 
 
+_COPIED_FIELDS = _Header.__struct_fields__[2:]  # a `Vocabulary` has all but the format and version
+
+
 class _File(_Header, kw_only=True):
     terms: Raw
     document_frequency: list[int]
@@ -55,7 +58,7 @@ def vocabulary_json(
     vocabulary: Vocabulary, parameters: dict[str, str | bool] | None = None
 ) -> Iterator[bytes]:
     """`parameters` are those of a Python vectorizer that the rest of the file does not imply."""
-    shared = {name: getattr(vocabulary, name) for name in _Header.__struct_fields__[2:]}
+    shared = {name: getattr(vocabulary, name) for name in _COPIED_FIELDS}
     header = msgspec.json.encode(_Header(format=FORMAT, version=VERSION, **shared))
     yield msgspec.json.format(header, indent=0)[:-1]
     if parameters:
@@ -74,8 +77,10 @@ def with_commas(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _items(values: Strings | Array) -> bytes:
-    if isinstance(values, Strings) and not _needs_escapes(text := values.packed(), len(values)):
-        return b'"%b"' % text[:-1].tobytes().replace(b"\0", b'","')
+    if isinstance(values, Strings):
+        text = values.packed()
+        if not _needs_escapes(text, len(values)):
+            return b'"%b"' % text[:-1].tobytes().replace(b"\0", b'","')
     return msgspec.json.encode(values.tolist())[1:-1]
 
 
@@ -91,15 +96,16 @@ def is_vocabulary(data: bytes) -> bool:
 def parse_vocabulary_file(data: bytes, path: str) -> Vocabulary:
     """A file of its own, which no checksum guards and an editor may have saved again."""
     name = shown(path)
-    vocabulary = parse_vocabulary(
-        decode_file(data, path).encode() if data.startswith(MARKS) else data, name
-    )
+    if data.startswith(MARKS):
+        data = decode_file(data, path).encode()
+    vocabulary = parse_vocabulary(data, name)
     _compose_if_decomposed(vocabulary)
     ordered, places = distinct(vocabulary.terms, presorted=True)
     if len(ordered) < len(places):
         repeated = ordered[np.flatnonzero(np.bincount(places) > 1)[:1]].tolist()[0]
         raise DataError(f"{name}: the vocabulary is damaged: it has '{repeated}' twice.")
-    vocabulary.pruned |= bool(np.any(np.diff(places) < 0))  # a selection, in an order of its own
+    if np.any(np.diff(places) < 0):  # terms that are out of order are a selection
+        vocabulary.pruned = True
     return vocabulary
 
 
@@ -138,16 +144,15 @@ def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
             raise
         _check_label(file, name)
         file.analysis = migrate(file.analysis, file.version)
-        frequency, count = (
-            np.fromiter(a, "i8", len(a)) for a in (file.document_frequency, file.count)
-        )
+        frequency = np.fromiter(file.document_frequency, np.int64, len(file.document_frequency))
+        count = np.fromiter(file.count, np.int64, len(file.count))
         terms = decoded_strings(bytes(file.terms))
         if not terms.lengths.all():
             raise ValueError("a term is empty")
         if not len(terms) == len(frequency) == len(count):
             raise ValueError("its terms, document_frequency and count differ in length")
         check_statistics(frequency, count, file.documents, file.words)
-        shared = {name: getattr(file, name) for name in _Header.__struct_fields__[2:]}
+        shared = {name: getattr(file, name) for name in _COPIED_FIELDS}
         return Vocabulary(terms=terms, document_frequency=frequency, count=count, **shared)
 
 
