@@ -49,7 +49,7 @@ class Executor(ABC):
         """The results in order. `shelf` gives the place for one that this process holds."""
 
     def submit(self, function: Callable[..., Any], *inputs: Kept | Sequence[Kept]) -> Kept:
-        """Calls the function on the inputs' values, and keeps its result. A cluster may wait."""
+        """Calls the function on the inputs' values, and keeps its result. A cluster defers it."""
         return function(*inputs)
 
     def share(self, value: Any) -> Kept:
