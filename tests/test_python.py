@@ -357,6 +357,12 @@ def test_neighbours_of_queries_in_any_matrix():
         bowcli.neighbours(corpus * np.nan)
 
 
+def test_one_querys_products_that_round_to_a_tie_stay_in_input_order():
+    corpus = np.array([[0], [1.3e-23], [1.4e-23], [1.5e-23]])
+    scores = bowcli.neighbours(corpus, 1, metric="dot", queries=np.array([[1e-22]]))
+    assert scores.indices.tolist() == [1]
+
+
 def test_read_gives_the_commands_documents():
     documents = list(bowcli.read(SAMPLES / "reviews", label_from="folder", exclude="0*"))
     rows = records("vectorize", SAMPLES / "reviews", "--label-from", "folder", "--exclude", "0*")

@@ -16,8 +16,9 @@ MARGIN = 1e-6  # scores that are this close may be equal once they are rounded
 def suits_shortlist(corpus: Vectors, queries: Vectors, search: Search) -> bool:
     if len(queries) > MOST_QUERIES or not search.top or search.metric not in ("cosine", "dot"):
         return False
-    # With negative values, the order of adding up could change a score by more than the margin.
-    return all(side.rows.values.min(initial=0) >= 0 for side in (corpus, queries))
+    # Negative values can cancel, and extreme ones can round to a tie, by more than the margin.
+    values = corpus.rows.values, queries.rows.values
+    return all(own.min(initial=1) > 1e-8 and own.max(initial=1) < 1e8 for own in values)
 
 
 def shortlist(corpus: Vectors, queries: Vectors, width: int, search: Search) -> Array:
