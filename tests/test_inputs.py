@@ -549,3 +549,11 @@ def test_a_table_that_workers_read_in_windows_gives_what_a_pipe_gives(oddity, en
     from_file, piped = ((own.out + own.err).rpartition("time")[0] for own in results)
     assert from_file.replace("in.csv", "(standard input)") == piped
     assert "\t59999" in from_file
+
+
+@pytest.mark.parametrize("last_row", [b"caf\xe9,x\n", b'"a"b,x\n'])
+def test_the_first_fault_of_a_table_in_windows_is_the_one_named(last_row):
+    row = b"word " * 40 + b",x\n"
+    content = b"text,label\n" + row * 15_000 + b"too,many,cells\n" + row * 10_000 + last_row
+    message = error("vocab", write("in.csv", content), "--jobs", 2)
+    assert "in.csv:15002: the row has 3 cells" in message

@@ -20,7 +20,7 @@ from bowcli.corpus.readers import (
     pieces_of,
     weight_of,
 )
-from bowcli.corpus.reading import USUAL_COMPRESSION, Crew, Origin, Piece, Reading
+from bowcli.corpus.reading import USUAL_COMPRESSION, Crew, Failure, Origin, Piece, Reading
 from bowcli.corpus.recognition import (
     COMPRESSIONS,
     RECORD_EXTENSIONS,
@@ -149,6 +149,12 @@ class Inputs:
         return form
 
     def pieces(self, crew: Crew | None = None) -> Iterator[Piece]:
+        try:
+            yield from self._pieces(crew)
+        except DataError as error:  # a worker may yet find an earlier fault, which comes first
+            yield Failure(error)
+
+    def _pieces(self, crew: Crew | None) -> Iterator[Piece]:
         waiting, most = UnopenedFiles(os.getcwd()), self.reading.batch_bytes // 4
         for origin, format, weight in zip(self.files, self._formats, self._weights, strict=True):
             is_for_worker = self._is_for_worker(origin, format)

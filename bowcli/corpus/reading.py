@@ -204,6 +204,17 @@ class Parsed(Struct):
         return self.size
 
 
+class Failure(Struct):
+    """A piece that stops the run, once the pieces before it have been read without a fault."""
+
+    error: DataError
+    size: int = 0
+    cargo: int = 0
+
+    def read(self, reading: Reading, batch: Batch) -> int:
+        raise self.error
+
+
 def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
     batch, size = Batch(), 0
     for piece in _unbundled(pieces, reading):
