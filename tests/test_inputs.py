@@ -557,3 +557,9 @@ def test_the_first_fault_of_a_table_in_windows_is_the_one_named(last_row):
     content = b"text,label\n" + row * 15_000 + b"too,many,cells\n" + row * 10_000 + last_row
     message = error("vocab", write("in.csv", content), "--jobs", 2)
     assert "in.csv:15002: the row has 3 cells" in message
+
+
+def test_blank_rows_before_skipped_rows_are_counted_in_every_window():
+    rows = (b",\n" + b"word " * 40 + b"caf\xe9,x\n") * 20_000
+    path = write("in.csv", b"text,label\n" + rows + b"last,x\n")
+    assert "20,000 blank rows" in run("vocab", path, "--on-error", "skip", "--jobs", 2).err

@@ -53,6 +53,7 @@ def _rows(
             continue
         cells, line, raw = row
         if (written := gatherer.checked(raw, line)) is None:
+            header.note_row()  # it is not blank, and may be the last of its window
             continue
         if written != raw:
             cells = [c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells]
