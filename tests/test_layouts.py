@@ -229,3 +229,11 @@ def test_parquet_that_workers_read_in_ranges_keeps_every_row_in_its_place(rows_a
     pd.DataFrame({"text": texts}).to_parquet("in.parquet", row_group_size=rows_a_group)
     found = run("tokens", "in.parquet", "--jobs", 3, "--no-header").out.splitlines()
     assert found == [f"in.parquet:{n}\t{text}" for n, text in enumerate(texts, 1)]
+
+
+def test_parquet_whose_footer_counts_no_rows_is_read_by_its_row_groups():
+    content = pd.DataFrame({"text": ["one", "two", "three"]}).to_parquet()
+    three_rows, no_rows = b"\x16\x06\x19\x1c", b"\x16\x00\x19\x1c"  # the total, in Thrift
+    assert three_rows in content
+    path = write("in.parquet", content.replace(three_rows, no_rows, 1))
+    assert terms("tokens", path) == [["one"], ["two"], ["three"]]

@@ -64,10 +64,11 @@ def parquet(path: str, origin: Origin, reading: Reading, crew: Crew | None) -> I
             return
         note_fields(names, noted)
         yield Parsed(noted, 0)
+        group_rows, _ = _row_groups(file)  # some writers leave the footer's own total at zero
         ranges = []
         if crew and crew.can_read(origin) and path == origin.path:
             ranges = _ranges(file, origin, columns, crew)
-        yield from ranges or _read(file, origin, columns, range(file.metadata.num_rows), reading)
+        yield from ranges or _read(file, origin, columns, range(group_rows.sum()), reading)
 
 
 @contextmanager
