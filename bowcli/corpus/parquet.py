@@ -1,17 +1,18 @@
 """Parquet, through pyarrow. Only the wanted columns are read."""
 
 import json
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
-from itertools import pairwise, starmap
+from itertools import pairwise
 from mmap import ACCESS_READ, mmap
 from typing import IO, Any
 
 import numpy as np
 
-from bowcli.arrays.segments import Array, offsets
+from bowcli.arrays.segments import Array, offsets, steps
 from bowcli.corpus.arrow_cells import is_plain, is_usable, rows_as_json, values_of
 from bowcli.corpus.reading import (
     BYTES_A_DOCUMENT,
@@ -111,19 +112,24 @@ def _row_groups(file: Any) -> tuple[Array, Array]:
 
 
 def _ranges(file: Any, origin: Origin, columns: Columns, crew: Crew) -> list[RowRange]:
-    """One for each task, or none if the row groups are too large to share out."""
-    rows, sizes = _row_groups(file)
+    """Ranges of about equal size, or none if the row groups are too large to share out."""
+    group_rows, group_sizes = _row_groups(file)
     weight = (origin.size or 0) * USUAL_COMPRESSION
-    step = sizes.sum() * crew.task_bytes / weight
-    if not 0 < sizes.max(initial=0) <= min(MOST_RANGES_A_GROUP * step, crew.large_piece):
+    # A range above `large_piece` would be taken for one document, and no other task would run.
+    ranges_a_task = math.ceil(crew.task_bytes / crew.large_piece)
+    range_weight = math.ceil(crew.task_bytes / ranges_a_task)
+    range_size = group_sizes.sum() * range_weight / weight
+    largest_group = group_sizes.max(initial=0)
+    if not 0 < largest_group <= min(MOST_RANGES_A_GROUP * range_size, crew.large_piece):
         return []
-    firsts = range(0, weight, crew.task_bytes)
-    cuts = np.interp(np.arange(len(firsts)) * step, offsets(sizes), offsets(rows)).astype(int)
-    spans = starmap(range, pairwise([0, *cuts[1:].tolist(), int(rows.sum())]))
+    shares = list(steps(weight, range_weight))
+    starts = np.arange(1, len(shares)) * range_size
+    first_rows = np.interp(starts, offsets(group_sizes), offsets(group_rows)).astype(int)
+    bounds = [0, *first_rows.tolist(), int(group_rows.sum())]
     origin = origin.from_anywhere(os.getcwd())
     return [
-        RowRange(min(crew.task_bytes, weight - first), origin, columns, span)
-        for first, span in zip(firsts, spans, strict=True)
+        RowRange(share.stop - share.start, origin, columns, range(first, stop))
+        for share, (first, stop) in zip(shares, pairwise(bounds), strict=True)
     ]
 
 
