@@ -563,3 +563,9 @@ def test_blank_rows_before_skipped_rows_are_counted_in_every_window():
     rows = (b",\n" + b"word " * 40 + b"caf\xe9,x\n") * 20_000
     path = write("in.csv", b"text,label\n" + rows + b"last,x\n")
     assert "20,000 blank rows" in run("vocab", path, "--on-error", "skip", "--jobs", 2).err
+
+
+def test_a_record_keeps_its_bad_bytes_after_a_byte_order_mark():
+    content = codecs.BOM_UTF8 + b'{"text": "caf\xe9 noir"}\n{"text": "green tea"}\n'
+    options = "--unique", "--threshold", 0.9, "--on-error", "replace"
+    assert run("similarity", write("in.jsonl", content), *options).stdout == content
