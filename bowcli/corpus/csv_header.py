@@ -12,13 +12,21 @@ from bowcli.corpus.regular import NO_SEPARATOR
 from bowcli.report import plural
 
 QUOTED_NAMES = r'"[^"\n]*"(.?"[^"\n]*")*\n'  # as R writes a header
-Found = tuple[Header, str, bytes]  # with the separator, and the header as it was written
+Found = tuple[Header, str, bytes]  # the header, the separator, and the header as it was written
 
 
-def given_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None:
+def read_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None:
+    """Moves to the first row of data. Gives None if the file is empty or is skipped."""
+    if gatherer.reading.input.columns:
+        return _given_header(text, gatherer, is_tsv)
+    return _find_header(text, gatherer, is_tsv)
+
+
+def _given_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None:
     """The separator is the one that most often gives as many cells as there are names."""
     header, sample = Header.given(gatherer), text.sample()
-    width, separators = len(header.names), "\t" + SEPARATORS if is_tsv else SEPARATORS
+    width = len(header.names)
+    separators = "\t" + SEPARATORS if is_tsv else SEPARATORS
     fits = {s: [len(row) for row in _sample_rows(sample, s)].count(width) for s in separators}
     separator = max(separators, key=fits.__getitem__)
     if width == 1:
@@ -34,7 +42,7 @@ def given_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | Non
     return header, separator, b""
 
 
-def find_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None:
+def _find_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None:
     above: list[Row] = []
     titles: list[int] = []
     last_separator = ""
@@ -54,7 +62,8 @@ def find_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None
                 separator = separator if len(names) > 1 else NO_SEPARATOR
                 return header, separator, gatherer.as_written(line, number)
         last_separator = last_separator if is_row else likeliest
-        above.append(cells := _cells(line, last_separator))
+        cells = _cells(line, last_separator)
+        above.append(cells)
         if any(cells):
             titles.append(number)
     if any(above):
@@ -63,7 +72,7 @@ def find_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None
 
 
 def _is_comment(line: str, text: CsvText, gatherer: Gatherer) -> bool:
-    """As opposed to a header that starts with #."""
+    """A line that starts with # is a comment if a header follows. If not, it may be the header."""
     if not line.startswith("#"):
         return False
     below = next((own for own in text.sample().split("\n") if not own.startswith("#")), "")

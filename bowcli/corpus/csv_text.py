@@ -26,7 +26,8 @@ def _own_csv_module() -> Any:
     """The limit on a cell's size belongs to the module, so a second copy spares the host's."""
     spec = find_spec("_csv")
     assert spec is not None and spec.loader is not None
-    spec.loader.exec_module(module := module_from_spec(spec))
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
     module.field_size_limit((1 << 31) - 1)
     return module
 
@@ -35,6 +36,8 @@ csv = _own_csv_module()
 
 
 class Bulk(Struct):
+    """Many regular rows, with their cells and lines as `RegularRows` takes them."""
+
     cells: bytes
     lines: Array
 
@@ -67,12 +70,13 @@ class CsvText:
         quotes = 0
         for line in islice(self._coming_lines(), most):
             lines.append(line)
-            if (quotes := quotes + line.count('"')) % 2 == 0:
+            quotes += line.count('"')
+            if quotes % 2 == 0:
                 break
         return lines
 
     def next_line(self) -> str:
-        """Empty at the end."""
+        """Moves past one line and gives it, or an empty string at the end of the file."""
         if self._place == len(self._text):
             self._fill()
         start = self._place
@@ -94,7 +98,8 @@ class CsvText:
             reader, first = csv.reader(stream, **dialect), self.line
             try:
                 for cells in reader:
-                    raw = streamed[self._place : (stop := stream.tell())]
+                    stop = stream.tell()
+                    raw = streamed[self._place : stop]
                     if len(cells) != width and self._escaped_row(raw, width, dialect):
                         raise csv.Error("escaped quotes")
                     if is_tsv and first + reader.line_num > self.line + 1:
@@ -106,16 +111,18 @@ class CsvText:
                     continue
                 line, tried = self.line, streamed[self._place : stream.tell()]
                 if escaped := self._escaped_row(tried, width, dialect):
-                    yield escaped[0], line, "".join(self.next_line() for _ in range(escaped[1]))
+                    cells, spanned = escaped
+                    yield cells, line, "".join(self.next_line() for _ in range(spanned))
                 elif is_tsv:  # many TSV files quote nothing, and then a quote is only text
-                    yield (raw := self.next_line()).removesuffix("\n").split(separator), line, raw
+                    raw = self.next_line()
+                    yield raw.removesuffix("\n").split(separator), line, raw
                 else:
                     self.next_line()
                     cure = 'Close the quote, and write one inside a cell as ""'
                     self._gatherer.reject(line, f"malformed CSV: {error}", cure)
 
     def _regular_rows(self, separator: str, width: int, is_tsv: bool) -> Iterator[Bulk]:
-        """It leaves what is not a whole row."""
+        """Takes all the whole rows at hand, if they are regular."""
         reading = self._gatherer.reading
         if not allows_regular_rows(reading, separator):
             return
@@ -141,7 +148,8 @@ class CsvText:
         size = 0
         while self._place + size < len(self._text) or self._fill():
             start = self._place + size
-            yield (line := self._text[start : self._text.find("\n", start) + 1 or None])
+            line = self._text[start : self._text.find("\n", start) + 1 or None]
+            yield line
             size += len(line)
 
     def _check_quotes(self, raw: str, separator: str, width: int) -> None:
@@ -154,15 +162,19 @@ class CsvText:
 
     def _fill(self) -> bool:
         """At least doubles an unfinished row, so that a long one is parsed only a few times."""
-        rest, more, size = self._text[self._place :], list[str](), 0
+        rest = self._text[self._place :]
+        more: list[str] = []
+        size = 0
         self._gatherer.check_unfinished(len(rest), self.line)
         for block in self._blocks:
             if isinstance(block, Parsed):
                 self._gatherer.batch.extend(block.batch)
                 continue
-            self.line = self.line if rest or more else block.line
+            if not rest and not more:
+                self.line = block.line
             more.append(block.data.decode("utf-8", "surrogateescape"))
-            if (size := size + len(more[-1])) > len(rest):
+            size += len(more[-1])
+            if size > len(rest):
                 break
         if more:
             self._text, self._place = "".join([rest, *more]), 0

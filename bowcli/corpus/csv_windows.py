@@ -5,6 +5,7 @@ every quote opens a cell, closes one or is doubled, so the cutting stops at the 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.regular import QUOTE, quotes_bound_cells
 from bowcli.formats.text import open_bytes, unreadable
 
-MOST_LINES_BACK = 2000  # in which the end of a row is sought
+MOST_LINES_BACK = 2000  # how far from the end of a stretch to look for the end of a row
 
 
 def table_windows(
@@ -24,11 +25,9 @@ def table_windows(
 ) -> Iterator[tuple[Window, bool]]:
     """The windows within `rest`, each with whether it is the last."""
     try:
-        stretches = _whole_rows(origin, rest, is_tsv, reading)
-        # An odd quote can explain those just before it otherwise, so a cut waits for the next.
-        waiting = next(stretches, (0, 0))
-        for stretch in stretches:
-            (size, lines), waiting = waiting, stretch
+        # A stray quote can change what the quotes just before it mean, so a stretch becomes a
+        # window only if the next one is sound too.
+        for (size, lines), _ in pairwise(_whole_rows(origin, rest, is_tsv, reading)):
             yield replace(rest, stop=rest.start + size), False
             rest = replace(rest, start=rest.start + size, line=rest.line + lines)
     except OSError as error:
@@ -39,9 +38,10 @@ def table_windows(
 def _whole_rows(
     origin: Origin, rest: Window, is_tsv: bool, reading: Reading
 ) -> Iterator[tuple[int, int]]:
-    """The bytes and the lines of one stretch of rows after another."""
+    """Gives the size and the number of lines of each stretch of whole rows, while it can."""
     assert rest.layout is not None
-    separator, start, length = rest.layout.separator, rest.start, reading.batch_bytes * 7 // 8
+    separator = rest.layout.separator
+    start, length = rest.start, reading.window_bytes
     with open_bytes(origin.path) as file:
         while start < rest.stop:
             file.seek(start)
@@ -59,11 +59,14 @@ def _whole_rows(
             if not quotes_bound_cells(text, quotes, separator) or _has_bare_return(data, text):
                 return
             yield stop, count_lines(text.data)
-            start, length = start + stop, reading.batch_bytes * 7 // 8
+            start, length = start + stop, reading.window_bytes
 
 
 def _after_last_row(data: bytes, quotes: Array, separator: str) -> int:
-    """Zero if none is found. A blank row will not do, since at a file's end those do not count."""
+    """Where the last row that is not blank ends, or zero if none is found.
+
+    A worker would take blank rows at the end of its window for the end of the file.
+    """
     end = data.rfind(b"\n")
     for _ in range(MOST_LINES_BACK):
         if end < 0:
@@ -78,5 +81,5 @@ def _after_last_row(data: bytes, quotes: Array, separator: str) -> int:
 
 
 def _has_bare_return(data: bytes, text: Bytes) -> bool:
-    """A CR without LF is a line end too, and would be missed."""
-    return b"\r" in data and bool(np.any((text[:-1] == ord("\r")) > (text[1:] == ord("\n"))))
+    """A CR without LF ends a line too, but `count_lines` would miss it."""
+    return b"\r" in data and bool(np.any((text[:-1] == ord("\r")) & (text[1:] != ord("\n"))))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bowcli.corpus.csv_header import find_header, given_header
+from bowcli.corpus.csv_header import read_header
 from bowcli.corpus.csv_text import Bulk, CsvText
 from bowcli.corpus.csv_windows import table_windows
 from bowcli.corpus.gathering import Gatherer
@@ -22,20 +22,21 @@ def delimited(
     """With `as_piece`, the rows go to the workers as windows, as far as their quotes allow."""
     gatherer = Gatherer(opened.origin, reading, opened.line_ends)
     text = CsvText(opened, gatherer)
-    if opened.window and (layout := opened.window.layout):
+    if opened.window and opened.window.layout:
+        layout = opened.window.layout
         yield from _rows(text, Header(layout.names, gatherer), layout.separator, is_tsv, gatherer)
-    elif found := (given_header if reading.input.columns else find_header)(text, gatherer, is_tsv):
+    elif found := read_header(text, gatherer, is_tsv):
         header, separator, opened.header = found
         start = opened.start_of_line(text.line)
         if as_piece and start is not None and allows_regular_rows(reading, separator):
             yield from gatherer.flush()
-            rest = Window(
-                start, opened.origin.size or 0, text.line, Layout(header.names, separator)
-            )
+            layout = Layout(header.names, separator)
+            rest = Window(start, opened.origin.size or 0, text.line, layout)
             for window, is_last in table_windows(opened.origin, rest, is_tsv, reading):
-                piece = as_piece(window)
-                # The last may be all the rest, which one worker should not count alone.
-                yield from piece.pieces(reading) if is_last else [piece]
+                if is_last:  # it may be most of the file, which is too much for one worker
+                    yield from as_piece(window).pieces(reading)
+                else:
+                    yield as_piece(window)
         else:
             yield from _rows(text, header, separator, is_tsv, gatherer)
     yield from gatherer.flush()
@@ -57,7 +58,8 @@ def _rows(
             continue
         if written != raw:
             cells = [c.encode("utf-8", "surrogateescape").decode(errors="replace") for c in cells]
-        if not (cells and cells[0].strip()) and not written.replace(separator, "").strip():
+        starts_blank = not cells or not cells[0].strip()
+        if starts_blank and not written.replace(separator, "").strip():
             if width == 1 or separator in written:
                 header.note_blank(line)
         elif (record := header.record(cells, line)) and gatherer.add(record, line, raw):

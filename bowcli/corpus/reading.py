@@ -68,6 +68,11 @@ class Reading(Struct):
         return tuple(dict.fromkeys([*fields, *(field.partition(".")[0] for field in fields)]))
 
     @property
+    def window_bytes(self) -> int:
+        """A little less than a batch, so that most windows are read in one go."""
+        return self.batch_bytes * 7 // 8
+
+    @property
     def limit(self) -> int:
         return min(self.input.max_document_size, self.affordable)
 

@@ -15,14 +15,15 @@ from bowcli.model import Batch
 
 QUOTE, NEWLINE = ord('"'), ord("\n")
 NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
-DROPPED = b"\xff"  # which UTF-8 never has
+DROPPED = b"\xff"  # stands for a quote that is not text; UTF-8 never has this byte
+# The bytes that a blank row can start with; those from 0xC2 begin Unicode's spaces.
 _MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3, *DROPPED])
 
 
 class RegularRows(Struct):
     """A piece of such rows."""
 
-    cells: bytes  # each ended by a zero byte, and with DROPPED for the quotes that are not text
+    cells: bytes  # each is ended by a zero byte, and may hold DROPPED
     lines: Array  # where each row starts
     origin: Origin
     width: int
@@ -37,7 +38,8 @@ class RegularRows(Struct):
         return self.size
 
     def read(self, reading: Reading, batch: Batch) -> int:
-        cells, settings = self.cells.replace(DROPPED, b"").decode().split("\0")[:-1], reading.input
+        settings = reading.input
+        cells = self.cells.replace(DROPPED, b"").decode().split("\0")[:-1]
         columns = {field: cells[place :: self.width] for field, place in self.columns.items()}
         for field in {settings.id_field, settings.label_field}.intersection(columns):
             if field not in settings.text_field:
@@ -54,9 +56,10 @@ def allows_regular_rows(reading: Reading, separator: str) -> bool:
 def cut_regular(
     data: bytes, separator: str, width: int, has_quotes: bool
 ) -> tuple[bytes, Array, int] | None:
-    """The whole rows' cells; the lines before each row, and then all the lines; the bytes used.
+    """Cuts the whole rows in `data` into cells. Gives None if there is none, or one is irregular.
 
-    None unless there are such rows, and all are regular.
+    Beside the cells, it gives the number of lines before each row and before the rest of the data,
+    and the number of bytes that the rows took.
     """
     text = np.frombuffer(data, np.uint8)
     quotes, breaks = np.flatnonzero(text == QUOTE), np.flatnonzero(text == NEWLINE)

@@ -31,8 +31,8 @@ FAR_STRETCH, STRETCHES_AN_ERRAND = 8 << 20, 8  # for workers on other machines
 
 class _Surveyed(Struct):
     cut: int | None  # the stretch's first place where a window may end
-    lines_before: int  # its line ends before that,
-    lines: int  # and in all
+    lines_before: int  # the number of its line ends before the cut
+    lines: int  # the number of all its line ends
 
 
 def windows(origin: Origin, format: str, reading: Reading, crew: Crew) -> Iterator[Window]:
@@ -44,8 +44,8 @@ def windows(origin: Origin, format: str, reading: Reading, crew: Crew) -> Iterat
             for span in steps(size, STRETCHES_AN_ERRAND * length)
         )
         return _between_cuts(chain.from_iterable(crew.elsewhere(errands)), size)
-    length = reading.batch_bytes * 7 // 8  # so that most windows are read in one go
-    return _between_cuts(_survey(origin, ENDS[format], slice(0, size), length, reading), size)
+    stretches = _survey(origin, ENDS[format], slice(0, size), reading.window_bytes, reading)
+    return _between_cuts(stretches, size)
 
 
 def _between_cuts(stretches: Iterator[_Surveyed], size: int) -> Iterator[Window]:
@@ -54,11 +54,14 @@ def _between_cuts(stretches: Iterator[_Surveyed], size: int) -> Iterator[Window]
     A file's last line may lack one. When it is written back, it gets that of the line before, so
     both must be in one window.
     """
-    start, first, line, waiting = 0, 1, 1 + next(stretches).lines, None
+    start, first = 0, 1  # the byte and the line at which the current window starts
+    line = 1 + next(stretches).lines
+    waiting: tuple[int, int] | None = None  # the same for a cut that is not made yet
     for stretch in stretches:
         if waiting and stretch.lines:
             yield Window(start, waiting[0], first)
-            (start, first), waiting = waiting, None
+            start, first = waiting
+            waiting = None
         if stretch.cut is not None:
             waiting = stretch.cut, line + stretch.lines_before
         line += stretch.lines
@@ -85,8 +88,10 @@ def _survey(
                 if data.endswith(b"\r") and file.peek(1).startswith(b"\n"):
                     data = data[:-1]  # the next stretch counts this line end
                 reading.check_unchanged(origin, file)
-                cut = match.end() if (match := re.search(end, data)) else 0
-                lines = (count_lines(with_unix_lines(own)) for own in (data[:cut], data))
-                yield _Surveyed(start + cut if cut else None, *lines)
+                match = re.search(end, data)
+                cut = match.end() if match else 0
+                lines_before = count_lines(with_unix_lines(data[:cut]))
+                lines = count_lines(with_unix_lines(data))
+                yield _Surveyed(start + cut if cut else None, lines_before, lines)
     except OSError as error:
         raise unreadable(origin.path, error) from error
