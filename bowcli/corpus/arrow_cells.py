@@ -13,7 +13,7 @@ from bowcli.model import Batch
 
 
 def is_plain(cells: list[Any]) -> bool:
-    """Whether none needs decoding or measuring."""
+    """Whether every cell can be used as it is, with no bytes to decode and nothing nested."""
     return set(map(type, cells)) <= {str, int, float, bool, type(None)}
 
 

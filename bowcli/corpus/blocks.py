@@ -13,7 +13,7 @@ from bowcli.model import Batch
 
 
 class Block(Struct):
-    line: int  # the number of its first
+    line: int  # the number of its first line
     lines: int
     data: bytes
 
@@ -44,8 +44,8 @@ class Lines(Struct):
 class Division(Struct):
     """A line or a paragraph."""
 
-    end: bytes  # a pattern
-    after_last: Callable[[bytes], int]  # zero if none ends in these bytes
+    end: bytes  # the pattern that ends one
+    after_last: Callable[[bytes], int]  # where the last one in these bytes ends, or zero
 
 
 def _after_last_paragraph(chunk: bytes) -> int:
@@ -65,18 +65,22 @@ def blocks(
     line, size, is_skipping = opened.first_line, 0, False
     for chunk in opened.text():
         if size > (limit or reading.limit):
-            reading.reject_large(rejected := Batch(), f"{opened.origin.name}:{line}")
+            rejected = Batch()
+            reading.reject_large(rejected, f"{opened.origin.name}:{line}")
             yield Parsed(rejected, 0)
             line += sum(map(count_lines, held))
             held, size, is_skipping = [], 0, True
         if is_skipping:
             end = re.search(division.end, chunk)
-            skipped, is_skipping = end.end() if end else len(chunk), end is None
-            line, chunk = line + count_lines(chunk[:skipped]), chunk[skipped:]
+            is_skipping = end is None
+            skipped = end.end() if end else len(chunk)
+            line += count_lines(chunk[:skipped])
+            chunk = chunk[skipped:]
         if stop := division.after_last(chunk):
             is_whole = not size and stop == len(chunk)
             data = chunk if is_whole else b"".join([*held, memoryview(chunk)[:stop]])
-            yield Block(line, lines := count_lines(data), data)
+            lines = count_lines(data)
+            yield Block(line, lines, data)
             held, line, size = [], line + lines, 0
         held.append(memoryview(chunk)[stop:])
         size += len(chunk) - stop

@@ -72,7 +72,7 @@ class Inputs:
         return OpenInput(self.files[0], self.reading, self._new_path) if is_lone else None
 
     def saved_kind(self) -> str | None:
-        """ "matrix", "shards" or "vocabulary", if the input is one."""
+        """Gives "matrix", "shards" or "vocabulary" if the input is one of these."""
         if self._only is None:
             return None
         if is_matrix(self._only.head, self._only.origin.name):
@@ -100,12 +100,10 @@ class Inputs:
         settings, format = self.reading.input, next(iter(tally.formats))
         report.notes += unused_fields(tally, settings)
         is_guess = format in ("file", "line") and not (settings.input_format or settings.split)
-        if (
-            self._only
-            and is_guess
-            and (hint := other_reading(self._only.text_head()[:HEAD], format))
-        ):
-            report.notes.append(f"{self.name}: {hint}")
+        if self._only and is_guess:
+            hint = other_reading(self._only.text_head()[:HEAD], format)
+            if hint:
+                report.notes.append(f"{self.name}: {hint}")
 
     def _describe(self, tally: Tally) -> str:
         if len(self.files) == 1:
@@ -115,7 +113,7 @@ class Inputs:
     def as_written(
         self, records: Iterable[bytes], output: str, tally: Tally, *, header: bool
     ) -> Iterator[bytes]:
-        """Records in the form that they had, which all must share, and the `output` name too."""
+        """Gives the records as they were. They must share one format, which fits `output`."""
         form = self._common_form(output, tally)
         is_verbatim = form not in ("file", "mbox") and tally.formats.keys() == {form}
         encoding = Encoding()
@@ -139,9 +137,8 @@ class Inputs:
         form = forms.pop() if forms else "file"
         named = RECORD_EXTENSIONS.get(os.path.splitext(output)[1].lower())
         is_listing = form not in RECORD_EXTENSIONS.values() and named in ("csv", "tsv")
-        is_binary = named in ("parquet", "spreadsheet") or output.lower().endswith(
-            (*COMPRESSIONS, ".npz")
-        )
+        is_compressed = output.lower().endswith((*COMPRESSIONS, ".npz"))
+        is_binary = is_compressed or named in ("parquet", "spreadsheet")
         if is_binary or (named and AS_WRITTEN.get(named, named) != form and not is_listing):
             raise UsageError(
                 f"{shown(output)}: the records stay as they were, which is {TITLES[form]}."
@@ -155,10 +152,11 @@ class Inputs:
             yield Failure(error)
 
     def _pieces(self, crew: Crew | None) -> Iterator[Piece]:
-        waiting, most = UnopenedFiles(os.getcwd()), self.reading.batch_bytes // 4
+        waiting = UnopenedFiles(os.getcwd())
+        largest_group = self.reading.batch_bytes // 4
         for origin, format, weight in zip(self.files, self._formats, self._weights, strict=True):
             is_for_worker = self._is_for_worker(origin, format)
-            if waiting.origins and (not is_for_worker or waiting.size + weight > most):
+            if waiting.origins and (not is_for_worker or waiting.size + weight > largest_group):
                 yield waiting
                 waiting = UnopenedFiles(waiting.folder)
             if is_for_worker:

@@ -28,14 +28,13 @@ def json_lines(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
 
 @cache
 def _decoder(keys: tuple[str, ...], *, has_others: bool) -> msgspec.json.Decoder[Any]:
-    """Builds only these fields, as attributes."""
+    """It builds only these fields. Any other is skipped, or without `has_others` is an error."""
     names = {_attribute(key): key for key in keys}
     fields = [(attribute, Any, ABSENT) for attribute in names]
-    return msgspec.json.Decoder(
-        msgspec.defstruct(
-            "Wanted", fields, rename=names, forbid_unknown_fields=not has_others, gc=False
-        )
+    wanted = msgspec.defstruct(
+        "Wanted", fields, rename=names, forbid_unknown_fields=not has_others, gc=False
     )
+    return msgspec.json.Decoder(wanted)
 
 
 def _attribute(key: str) -> str:
@@ -77,7 +76,10 @@ def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None
 
 
 def _wanted_fields(data: bytes, keys: tuple[str, ...]) -> list[Any]:
-    """The decoder checks the bytes of what it builds, but not of the fields that it skips."""
+    """A decoder checks the UTF-8 of the fields that it builds, but not of those that it skips.
+
+    So the first attempt skips none, which spares a separate check if all fields are wanted.
+    """
     first_line = data[: data.find(b"\n") + 1]
     likely = tuple(key for key in keys if f'"{key}"'.encode() in first_line)
     with suppress(msgspec.ValidationError):

@@ -36,7 +36,7 @@ class Window(Struct):
 
     start: int
     stop: int
-    line: int  # the number of its first
+    line: int  # the number of its first line
     layout: Layout | None = None
 
 
@@ -88,7 +88,7 @@ class OpenInput:
         return can_seek(self.origin.path)
 
     def start_of_line(self, number: int) -> int | None:
-        """Its place in the file, if that is within the head."""
+        """The byte at which a line starts, or None if that lies beyond the head."""
         ends = (match.end() for match in re.finditer(rb"\r\n|\n|\r(?=.)", self.head))
         return next(islice(chain([0], ends), number - 1, None), None)
 
@@ -118,9 +118,8 @@ class OpenInput:
         return self.head if self._is_utf8 else b"".join(self._recoded(iter([self.head])))
 
     def text(self) -> Iterator[bytes]:
-        for chunk in _with_whole_line_ends(
-            self.chunks() if self._is_utf8 else self._recoded(self.chunks())
-        ):
+        chunks = self.chunks() if self._is_utf8 else self._recoded(self.chunks())
+        for chunk in _with_whole_line_ends(chunks):
             if self._reading.keeps_records:
                 self.line_ends.note(chunk)
             yield with_unix_lines(chunk)
@@ -129,7 +128,8 @@ class OpenInput:
         """The path of these bytes as a plain file, for the formats that are read from the end."""
         if self.can_seek:
             return self.origin.path
-        with open(path := self._new_path(), "wb") as copy:
+        path = self._new_path()
+        with open(path, "wb") as copy:
             copy.writelines(self.chunks())
         return path
 
@@ -149,7 +149,7 @@ class OpenInput:
     def _read(self, size: int) -> bytes:
         try:
             return self._read_decompressed(size)
-        finally:  # a change explains an error too
+        finally:  # if the file has changed, that is the cause of any error
             self._reading.check_unchanged(self.origin, self._file)
 
     def _read_decompressed(self, size: int) -> bytes:

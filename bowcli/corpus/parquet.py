@@ -86,7 +86,7 @@ def _opened(path: str, origin: Origin, reading: Reading) -> Iterator[Any]:
                 yield ParquetFile(
                     stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
                 )
-            finally:  # a change explains an error too
+            finally:  # if the file has changed, that is the cause of any error
                 if path == origin.path:
                     reading.check_unchanged(origin, stream)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -104,11 +104,11 @@ def _refuse_joined_files(stream: IO[bytes], origin: Origin) -> None:
 
 
 def _row_groups(file: Any) -> tuple[Array, Array]:
-    """The rows and the decompressed bytes of each."""
+    """The number of rows in each row group, and its size once decompressed."""
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     sizes = [(group.num_rows, group.total_byte_size) for group in groups]
-    rows, text = np.array(sizes, np.int64).reshape(-1, 2).T
-    return rows, text
+    table = np.array(sizes, np.int64).reshape(-1, 2)
+    return table[:, 0], table[:, 1]
 
 
 def _ranges(file: Any, origin: Origin, columns: Columns, crew: Crew) -> list[RowRange]:
@@ -160,7 +160,8 @@ def _read(
 def _as_batch(
     table: Any, origin: Origin, columns: Columns, numbers: range, reading: Reading
 ) -> Batch:
-    batch, cells = Batch(), {key: values_of(table[name]) for key, name in columns.items()}
+    batch = Batch()
+    cells = {key: values_of(table[name]) for key, name in columns.items()}
     needs_all = reading.keeps_records or reading.keeps_all_fields
     if not needs_all and table.nbytes <= reading.limit and all(map(is_plain, cells.values())):
         add_records(Records.of_columns(origin, cells, numbers), reading, batch)
@@ -171,7 +172,8 @@ def _as_batch(
         for index, record in enumerate(records)
         if is_usable(record, origin.name, numbers[index], reading, batch)
     ]
-    records, kept_numbers = [records[i] for i in kept], [numbers[i] for i in kept]
+    records = [records[index] for index in kept]
+    kept_numbers = [numbers[index] for index in kept]
     as_json = cache(partial(rows_as_json, table, kept, reading.input.encoding))
     if reading.keeps_all_fields:
         for record, row in zip(records, as_json(), strict=True):

@@ -62,7 +62,9 @@ def _without_blank_end(
     first = blanks = 0
     for block in found:
         if isinstance(block, Block) and block.data.isspace():
-            first, blanks = first if blanks else block.line, blanks + block.lines
+            if not blanks:
+                first = block.line
+            blanks += block.lines
             continue
         for step in steps(blanks, reading.batch_bytes):
             number = step.stop - step.start
@@ -83,16 +85,16 @@ def parse_lines(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> No
             _add_lines(line, number, piece, reading, batch)
         return
     batch.texts += map(bytes.decode, found)
-    batch.ids += [
-        f"{origin.name}:{number}" for number in range(piece.line, piece.line + len(found))
-    ]
+    numbers = range(piece.line, piece.line + len(found))
+    batch.ids += [f"{origin.name}:{number}" for number in numbers]
     batch.labels += [origin.label] * len(found)
 
 
 def _parse_paragraphs(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
     line, counted = piece.line, 0
     for match in re.finditer(rb"(?m)^(?:[ \t]*+[^ \t\n].*+(?:\n|\Z))++", data):
-        line, counted = line + data.count(b"\n", counted, match.start()), match.start()
+        line += data.count(b"\n", counted, match.start())
+        counted = match.start()
         _add_lines(match[0].removesuffix(b"\n"), line, piece, reading, batch, gap=b"\n")
 
 

@@ -73,6 +73,7 @@ class UnopenedFiles(Struct):
 
 
 def _content(origin: Origin, reading: Reading, most: int) -> bytes:
+    """All of a small file, or at most `most` bytes of a larger one."""
     size = origin.size or 0
     if size <= SMALL_FILE and not is_url(origin.path):  # a file object would add half to the time
         descriptor = os.open(origin.path, READ_BYTES)
@@ -102,7 +103,10 @@ class FileBundle(Bundle):
             opened = OpenInput(self.origin, reading, new_path, self.window)
             stack.callback(opened.close)
             format = self.format or shown_format(opened.text_head(), self.origin, reading.input)
-            yield from (_read if self.window else pieces_of)(opened, format, reading)
+            if self.window:  # its file was admitted and counted when it was cut
+                yield from _read(opened, format, reading)
+            else:
+                yield from pieces_of(opened, format, reading)
 
 
 def _temporary_path(stack: ExitStack) -> str:
@@ -157,7 +161,8 @@ def _add_whole(
     except BadDocument as bad:
         bad.report(reading, batch, origin.name)
         return 0
-    if not (has_text := bool(extracted.strip())):
+    has_text = bool(extracted.strip())
+    if not has_text:
         batch.tally.add(Event.NO_TEXT, 1, origin.name)
     if extraction.is_split:
         plain.add_parts(extracted, origin.name, origin, reading, batch)
@@ -190,7 +195,7 @@ def pieces_of(
 
 
 def can_be_cut(opened: OpenInput, format: str, crew: Crew) -> bool:
-    """For one machine, a URL is not, since the survey would fetch it a second time."""
+    """On a single machine a URL is never cut, since the survey would fetch it a second time."""
     is_near = bool(crew.elsewhere) or not is_url(opened.origin.path)
     return format in ENDS and is_near and _is_large_and_plain(opened)
 

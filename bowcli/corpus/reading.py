@@ -140,7 +140,7 @@ class Piece(Protocol):
 
     @property
     def cargo(self) -> int:
-        """How much of that travels with it, rather than being read by whoever counts it."""
+        """How much of its size is sent along with it. The worker reads the rest for itself."""
 
     def read(self, reading: Reading, batch: Batch) -> int:
         """Adds its documents to the batch, and gives their size."""
@@ -163,7 +163,7 @@ class Bundle(Struct):
 
 
 class Crew(Struct):
-    """Who reads a corpus. Elsewhere, they take all files that they can, and not only small ones."""
+    """The workers that read a corpus. Those on other machines open every file that they can."""
 
     workers: int
     share: int  # bytes of text; a larger file is worth cutting up
@@ -191,7 +191,7 @@ class Corpus(Protocol):
     def pieces(self, crew: Crew | None = None) -> Iterator[Piece]: ...
 
     def finish(self, report: Report) -> None:
-        """Once all is read and tallied, says how. Fails if it is not what was asked for."""
+        """Reports how the corpus was read. Fails if it lacked documents or a named field."""
 
 
 class Parsed(Struct):
@@ -232,9 +232,10 @@ def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
 
 def _unbundled(pieces: Iterable[Piece], reading: Reading) -> Iterator[Piece]:
     for piece in pieces:
-        yield from (
-            _unbundled(piece.pieces(reading), reading) if isinstance(piece, Bundle) else [piece]
-        )
+        if isinstance(piece, Bundle):
+            yield from _unbundled(piece.pieces(reading), reading)
+        else:
+            yield piece
 
 
 def _finish(batch: Batch, reading: Reading) -> Batch:

@@ -86,7 +86,7 @@ def shown_format(head: bytes, origin: Origin, settings: Input) -> str:
 
 
 def _holds_records(head: bytes, name: str, settings: Input) -> bool:
-    """Folders hold many files that only happen to be JSON, so one not packed must have the text."""
+    """Many files only happen to be JSON, so an uncompressed one must have the text field."""
     if is_packed(name) and extension_of(name) not in PROSE_EXTENSIONS:
         return json_form(head, None, settings) != "line"
     first = first_object(head)
@@ -100,15 +100,16 @@ def json_form(head: bytes, stated: str | None, settings: Input) -> str:
     if not stated and not re.match(rb"""\s*\{\s*["'}]""", head[:HEAD]):
         return "line"
     lines = head.lstrip().split(b"\n", 2)
-    first, has_more = first_object(head), len(lines) > 1 and bool(lines[1].strip())
-    if settings.records or (
-        stated == "json" and not first and not any(map(first_object, lines[1:2]))
-    ):
+    first = first_object(head)
+    second_line = lines[1] if len(lines) > 1 else b""
+    if settings.records or (stated == "json" and not first and not first_object(second_line)):
         return "json"
-    if stated == "jsonl" or has_more:
+    if stated == "jsonl" or second_line.strip():
         return "jsonl"
+    if first:
+        return "json" if _may_be_table(first, settings) else "jsonl"
     is_cut_short = len(lines) == 1 and len(head) > HEAD
-    return "json" if (_may_be_table(first, settings) if first else is_cut_short) else "jsonl"
+    return "json" if is_cut_short else "jsonl"
 
 
 def _may_be_table(record: dict[str, Any], settings: Input) -> bool:
@@ -117,7 +118,7 @@ def _may_be_table(record: dict[str, Any], settings: Input) -> bool:
 
 
 def first_object(head: bytes) -> dict[str, Any] | None:
-    """That of the first line, if it is one."""
+    """The JSON object on the first line, if that line holds one."""
     try:
         value = json.loads(head.lstrip().partition(b"\n")[0].decode(errors="replace"))
     except (ValueError, RecursionError):

@@ -17,14 +17,14 @@ from bowcli.report import listing
 from bowcli.settings.shared import Input
 
 ABSENT: Any = ...
-SAMPLE = 1000  # items of a list, that show which fields it has
+SAMPLE = 1000  # so many items of a list show which fields it has
 WHOLE = "\0"  # the key of a table's row as it was written, where all its fields are kept
 Record = dict[str, Any]
 
 
 class Records(Struct):
     origin: Origin
-    values_of: Callable[[str], list[Any] | None]  # under one of the `wanted_keys`, if any has it
+    values_of: Callable[[str], list[Any] | None]  # a wanted key's column; None if all lack it
     numbers: Sequence[int]  # each one's line, or its place in a file that has no lines
     written: Callable[[int], bytes]  # a record as the file has it, or else as JSON
     dicts: Sequence[Record] = ()  # needed only where all fields are kept
@@ -177,7 +177,8 @@ def _reach(value: Any, path: list[str]) -> Any:
 def _text(
     cells: Sequence[Any], found: Records, index: int, reading: Reading, batch: Batch
 ) -> str | None:
-    pieces, todo = [], [cell for cell in reversed(cells) if cell is not ABSENT]
+    pieces = []
+    todo = [cell for cell in reversed(cells) if cell is not ABSENT]
     if not todo:
         record = json.loads(found.written(index).decode(errors="replace"))
         cause, cure = missing_text(reading.input, list(record))

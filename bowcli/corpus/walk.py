@@ -113,24 +113,30 @@ class Walk:
         else:
             for relative in sorted(found, key=lambda name: name.encode().split(b"/")):
                 if not self._is_passed_over(url, relative, passed):
-                    own, folder = inside(url, relative), relative[: max(relative.find("/"), 0)]
+                    own = inside(url, relative)
+                    folder = relative.partition("/")[0] if "/" in relative else ""
                     self._add(own, found[relative], shown(own), folder, is_named=False)
 
     def _is_passed_over(self, url: str, relative: str, passed: set[str]) -> bool:
-        """For its own name or a folder's. Each counts once, and `passed` remembers them."""
-        for end in re.finditer(r"([^/]+)(/|\Z)", relative):
-            name, path = relative[: end.end(1)], inside(url, relative)
-            if name in passed or end[1].startswith(".bowcli-"):
+        """Whether its own name or a folder's rules it out. `passed` lets each count only once."""
+        path = inside(url, relative)
+        for step in re.finditer(r"([^/]+)(/|\Z)", relative):
+            name, is_folder = step[1], bool(step[2])
+            so_far = relative[: step.end(1)]
+            if so_far in passed or name.startswith(".bowcli-"):
                 return True
-            reason = self._reason_by_name(name, bool(end[2]), shown(path))
-            if reason := Event.HIDDEN if end[1].startswith(HIDDEN) else reason:
+            reason = self._reason_by_name(so_far, is_folder, shown(path))
+            if name.startswith(HIDDEN):
+                reason = Event.HIDDEN
+            if reason:
                 self._pass_over(path, reason)
-                passed.add(name)
+                passed.add(so_far)
                 return True
         return False
 
     def _pass_over(self, path: str, reason: Event) -> None:
-        self._tally.add(reason, 1, *([shown(path)] if reason in WORTH_NAMING else []))
+        examples = [shown(path)] if reason in WORTH_NAMING else []
+        self._tally.add(reason, 1, *examples)
 
     def _pass_over_cards(self, first: int) -> None:
         found = [file for file in self.files[first:] if not file.is_named]
