@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 def main() -> NoReturn:
     gc.set_threshold(2_000_000)  # frequent collections would only walk records that form no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own takes far more pages
     watch_signals()
     prepare_standard_streams()
     from bowcli.cli.app import build_app  # only now, so that Ctrl-C finds no import to break
