@@ -90,8 +90,8 @@ COUNTING = [
     counts("input: long files", "{kernel}"),
     counts("input: 50,000 small files", "{tree}"),
     counts("input: many unused fields", "{wide.jsonl}"),
-    counts("input: CSV", "{english.csv}", runs=3),
-    counts("input: Parquet", "{english.parquet}", runs=3),
+    counts("input: CSV", "{english.csv}"),
+    counts("input: Parquet", "{english.parquet}"),
     counts("input: gzip", "{english.jsonl.gz}", runs=3),
     Job(
         "input: pipe",
@@ -262,13 +262,17 @@ OPTIONS = [
             "hash --signed -o -",
             "vocab",
             "vectorize",
-            "tfidf",
             "tfidf --format svm",
             "tfidf --format mtx",
             "tokens",
             "phrases",
             "show --keywords 5",
         )
+    ),
+    variation(
+        "command: tfidf, piped",
+        f"bowcli tfidf {ENGLISH} | wc -c",
+        f"bowcli tfidf {ENGLISH} -o out.npz",
     ),
 ]
 AT_SCALE = [

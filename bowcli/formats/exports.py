@@ -31,10 +31,14 @@ def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
             keys = [quoted[rows.columns]]
         terms = join_each([*keys, b":", _values(rows, dtype)], rows.sizes, b",")
         ids, labels = (
-            Strings.split(msgspec.json.Encoder().encode_lines(names), b"\n")
+            msgspec.json.Encoder().encode_lines(names).splitlines()
             for names in (rows.documents.ids(), rows.documents.labels())
         )
-        return join(b'{"id":', ids, b',"label":', labels, b',"terms":{', terms, b"}}\n").text()
+        # Rows have too many different lengths for `join` to be quick.
+        text, stops = terms.buffer.tobytes(), terms.starts + terms.lengths
+        cells = map(text.__getitem__, map(slice, terms.starts.tolist(), stops.tolist()))
+        line = b'{"id":%b,"label":%b,"terms":{%b}}\n'
+        return b"".join([line % fields for fields in zip(ids, labels, cells, strict=True)])
 
     return matrix.blocks.map(lines)
 
