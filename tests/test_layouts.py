@@ -42,7 +42,7 @@ def hint(message, option):
         ("a.tsv", R.replace('" "', '"\t"')),
         ("a.pq", FRAME.to_parquet()),
         ("a.csv", FRAME.to_csv(index=False).encode("utf-32")),
-        ("a.csv.bgz", gzip.compress(FRAME.to_csv().encode())),
+        ("a.csv.bgz", gzip.compress(FRAME.to_csv().encode(), mtime=0)),
         ("a.train", "__label__a red fox run\n__label__b blue sea\n__label__b , red sea\n"),
     ],
 )
