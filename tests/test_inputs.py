@@ -55,7 +55,7 @@ WRITERS = {
 }
 PACKERS = {
     "": bytes,
-    ".gz": gzip.compress,
+    ".gz": lambda data: gzip.compress(data, mtime=0),  # or a test's name could hold the time
     ".bz2": bz2.compress,
     ".xz": lzma.compress,
     ".zst": zstd,
