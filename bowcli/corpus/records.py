@@ -113,8 +113,7 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
         batch.fields += fields if len(kept) == len(fields) else [fields[index] for index in kept]
     batch.texts += texts
     if not all(ids):
-        name, numbers = found.origin.name, found.numbers
-        ids = [id or f"{name}:{numbers[i]}" for id, i in zip(ids, kept, strict=True)]
+        ids = [id or found.place(index) for id, index in zip(ids, kept, strict=True)]
     batch.ids += ids
     batch.labels += [found.origin.label] * len(texts) if settings.label_from else labels
     if reading.keeps_records:
