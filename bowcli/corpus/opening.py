@@ -134,10 +134,6 @@ class OpenInput:
         return path
 
     def _recoded(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        if self.head.startswith(BOM_UTF8):  # recoding would change any bytes that are not valid
-            yield next(chunks).removeprefix(BOM_UTF8)
-            yield from chunks
-            return
         try:
             yield from as_utf8(chunks, self._encoding)
         except UnicodeError as error:

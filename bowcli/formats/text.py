@@ -33,7 +33,10 @@ def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     rest = iter(chunks)
     head = next(rest, b"")
     encoding, mark = encoding_of(head, encoding)
-    decoded = codecs.iterdecode(chain([head[len(mark) :]], rest), encoding, "bowcli.keep")
+    unmarked = chain([head[len(mark) :]], rest)
+    if encoding == "utf-8":  # recoding would change any bytes that are not valid
+        return unmarked
+    decoded = codecs.iterdecode(unmarked, encoding, "bowcli.keep")
     return (chunk.encode("utf-8", "surrogateescape") for chunk in decoded)
 
 
