@@ -293,6 +293,7 @@ GROWTH = [
     for name, large, small, options in (
         ("top 10 of copies", "copies", "fewer_copies", "-o out.npz"),
         ("top 10 with a footer", "footers", "fewer_footers", "-o out.npz"),
+        ("Jaccard with a footer", "footers", "fewer_footers", "--metric jaccard -o out.npz"),
         (
             "groups with a footer",
             "footers",

@@ -410,6 +410,20 @@ def test_the_bounds_lose_no_neighbour(metric, kind):
         assert as_pairs(found) == sorted(brute_force(scores, metric, top, threshold, is_self=False))
 
 
+@pytest.mark.parametrize("metric", THRESHOLDS)
+@pytest.mark.parametrize("shares", [[1, 0, 0], [0.9, 0, 0.1], [0.5, 0.5, 0]], ids=str)
+def test_footers_lose_no_neighbour(metric, shares):
+    """The shares are those of the documents with one footer, with another and with none."""
+    rng = np.random.default_rng(len(metric))
+    footers = np.repeat([[1, 0], [0, 1], [0, 0]], 60, axis=1)[rng.choice(3, 1500, p=shares)]
+    rows = np.hstack([random_rows(rng, "sets"), footers])
+    scores = scores_of(rows[:150], rows, metric)
+    middling = float(np.nanquantile(scores, 0.01 if metric == "euclidean" else 0.99))
+    for top, threshold in ((10, None), (None, middling)):
+        found = bowcli.neighbours(rows, top, metric=metric, threshold=threshold, queries=rows[:150])
+        assert as_pairs(found) == sorted(brute_force(scores, metric, top, threshold, is_self=False))
+
+
 def test_a_query_with_more_terms_than_are_added_up():
     rng = np.random.default_rng(0)
     rows = (rng.random((60, 12_000)) < np.linspace(0.05, 0.5, 12_000)).astype(float)

@@ -11,7 +11,7 @@ adding is in a few frequent terms, so it goes in rounds, rarest terms first:
 """
 
 from bowcli.loops.kinds import Int64s, int64
-from bowcli.similarity.adding import MOST_TERMS, SPREAD, add_up, clear, load
+from bowcli.similarity.adding import SPREAD, add_up, clear, load
 from bowcli.similarity.contenders import (
     Round,
     find_tops,
@@ -32,17 +32,11 @@ from bowcli.similarity.layout import (
     Sums,
     Terms,
 )
+from bowcli.similarity.planning import enough_terms, next_round, plan_of
 from bowcli.similarity.scoring import Standing, Task, add_strangers, sort_results, standing_at
 
-CHEAP_STEPS = 0.04  # so few further steps for each document are hardly noticed
-SWEEP_STEPS = 0.2  # what a sweep costs for each document
 LEAKY = 10  # a gate under this part of the needed total lets nearly all touched documents through
 DOCUMENTS_A_STEP = 14  # with more touched documents than one in this many, all totals are swept
-MOST_SCOUTED = 100  # with more results than this, the leaders teach too little
-WORTH_SCOUTING = 5  # adding up all terms must take this many times as long as scoring the leaders
-FIRST_SHARE, SCOUTED_SHARE = 1 / 24, 1 / 8  # the first round and the last scout, of all steps
-SCOUT_GROWTH, GROWTH = 4.0, 1.7  # of the steps, from round to round
-CAUTION = 1.5  # a winner must need this many times what the rest gives a typical document
 
 
 def search(
@@ -78,14 +72,12 @@ def search(
 
 
 def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums) -> Standing:
-    query, top, places, steps = task.query, task.goal.top, task.documents.places, terms.steps
-    standing, last = standing_at(task, 0, task.goal.floor), min(query.size, MOST_TERMS)
-    leaders = top + (top >> 2) + 2 if top <= MOST_SCOUTED else 0
-    scouts = 0 < WORTH_SCOUTING * leaders * task.documents.scoring_steps < steps[last]
+    query, places, steps = task.query, task.documents.places, terms.steps
+    standing, plan = standing_at(task, 0, task.goal.floor), plan_of(task, index, terms)
     added, noted, gate, has_tried = 0, 0, 1, False
-    enough = _enough(last, places, standing.least, index, heads, terms)
-    while added < last:
-        stop, is_scout = _next_round(steps, added, enough, last, places, scouts, has_tried)
+    enough = enough_terms(plan, standing.least, index, heads, terms)
+    while added < plan.last:
+        stop, is_scout = next_round(plan, added, enough, has_tried, terms)
         round = new_round(task, stop, is_scout, standing.least, index, heads, terms)
         gate = gate if is_scout else max(gate, round.faint)
         if _needs_sweep(task, standing, round, gate, steps[stop]):
@@ -95,39 +87,22 @@ def _search_one(task: Task, index: Index, heads: Heads, terms: Terms, sums: Sums
 
         # The leaders raise the floor, and so leave fewer contenders.
         runs = find_tops(places, noted, round, sums)
-        leading = leading_bound(leaders, runs, sums)
-        listed = list_from(leading, 2 * leaders, runs, noted, round, sums)
+        leading = leading_bound(plan.leaders, runs, sums)
+        listed = list_from(leading, 2 * plan.leaders, runs, noted, round, sums)
         standing = score_listed(listed, is_scout, round, sums, task, standing)
-        enough = _enough(last, places, standing.least, index, heads, terms)
+        enough = enough_terms(plan, standing.least, index, heads, terms)
         if is_scout:
             continue
         needed, has_tried = _needed(task, standing), True
         scoring = runs_from(needed, 0, runs, sums) * task.documents.scoring_steps
-        stop, _ = _next_round(steps, added, enough, last, places, False, has_tried)
-        if added == last or scoring <= steps[stop] - steps[added]:
+        stop, _ = next_round(plan, added, enough, has_tried, terms)
+        if added == plan.last or scoring <= steps[stop] - steps[added]:
             listed = list_from(needed, places, runs, noted, round, sums)
             standing = score_listed(listed, is_scout, round, sums, task, standing)
             break
     is_spread = noted == SPREAD or steps[added] * DOCUMENTS_A_STEP > places
     clear(added, is_spread, places, index, terms, sums)
     return standing
-
-
-def _next_round(
-    steps: Int64s, added: int, enough: int, last: int, places: int, scouts: bool, has_tried: bool
-) -> tuple[int, bool]:
-    """How many terms it ends with, and whether it scouts.
-
-    No round scouts once one has tried to end the search.
-    """
-    scouting_budget = max(steps[added] * SCOUT_GROWTH, steps[last] * FIRST_SHARE)
-    stop = _terms_within(steps, added, last, scouting_budget)
-    if scouts and not has_tried and stop < enough and steps[stop] <= steps[last] * SCOUTED_SHARE:
-        return stop, True
-    # A few more terms than are enough can leave far fewer contenders.
-    budget = steps[enough] + min(steps[enough] * 2.0, places * CHEAP_STEPS)
-    budget = max(budget, steps[added] * GROWTH if has_tried else 0.0)
-    return _terms_within(steps, added, last, budget), False
 
 
 def _needed(task: Task, standing: Standing) -> int:
@@ -141,27 +116,6 @@ def _needs_sweep(task: Task, standing: Standing, round: Round, gate: int, steps:
     is_leaky = gate == 1 or gate * LEAKY <= needed
     notes_too_many = is_leaky and steps * DOCUMENTS_A_STEP > task.documents.places
     return notes_too_many or round.most >= max(needed, 1)
-
-
-def _terms_within(steps: Int64s, added: int, last: int, budget: float) -> int:
-    """How many terms take no more than the budget, but at least one more than were added."""
-    stop = min(added + 1, last)
-    while stop < last and steps[stop + 1] <= budget:
-        stop += 1
-    return stop
-
-
-def _enough(last: int, places: int, least: float, index: Index, heads: Heads, terms: Terms) -> int:
-    """How many terms to add up, so that the others give a document much less than it needs."""
-    likely = last
-    for added in range(last):
-        if min(terms.rest_norms[added], terms.rest_peaks[added]) < least:
-            further = terms.steps[added] - terms.steps[min(likely, added)]
-            return added if further <= places * SWEEP_STEPS else likely  # it spares a sweep
-        head = max(int64(index.grades[terms.columns[added]]) - heads.grade, 0)
-        if terms.rest_norms[added] * CAUTION * heads.typical[head] < least:
-            likely = min(likely, added)
-    return likely
 
 
 LOOPS = (search,)
