@@ -48,7 +48,7 @@ class CsvText:
     def __init__(self, opened: OpenInput, gatherer: Gatherer) -> None:
         self._blocks = blocks(opened, gatherer.reading, limit=gatherer.reading.parse_limit)
         self._gatherer = gatherer
-        self._text, self._place, self.line = "", 0, 1
+        self._data, self._text, self._place, self.line = b"", "", 0, 1
 
     def header_row(self) -> tuple[str, int]:
         """The next line and its number, with the further lines that a quoted cell runs on over."""
@@ -126,11 +126,11 @@ class CsvText:
         reading = self._gatherer.reading
         if not allows_regular_rows(reading, separator):
             return
-        data = self._text[self._place :].encode("utf-8", "surrogateescape")
+        data = self._rest()
         if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
             cells, lines, used = cut
             yield Bulk(cells, self.line + lines[:-1])
-            self._text, self._place = data[used:].decode(), 0
+            self._hold(data[used:])
             self.line += int(lines[-1])
 
     def _escaped_row(self, tried: str, width: int, dialect: Any) -> tuple[Row, int] | None:
@@ -162,8 +162,8 @@ class CsvText:
 
     def _fill(self) -> bool:
         """At least doubles an unfinished row, so that a long one is parsed only a few times."""
-        rest = self._text[self._place :]
-        more: list[str] = []
+        rest = self._rest()
+        more: list[bytes] = []
         size = 0
         self._gatherer.check_unfinished(len(rest), self.line)
         for block in self._blocks:
@@ -172,13 +172,22 @@ class CsvText:
                 continue
             if not rest and not more:
                 self.line = block.line
-            more.append(block.data.decode("utf-8", "surrogateescape"))
+            more.append(block.data)
             size += len(more[-1])
             if size > len(rest):
                 break
         if more:
-            self._text, self._place = "".join([rest, *more]), 0
+            self._hold(rest + b"".join(more))
         return bool(more)
+
+    def _hold(self, data: bytes) -> None:
+        self._data, self._text, self._place = data, data.decode("utf-8", "surrogateescape"), 0
+
+    def _rest(self) -> bytes:
+        """The bytes from the next row on."""
+        if not self._place:
+            return self._data
+        return self._text[self._place :].encode("utf-8", "surrogateescape")
 
 
 def with_doubled_quotes(text: str) -> str:

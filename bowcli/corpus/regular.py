@@ -6,7 +6,7 @@ That is so if every quote opens a cell, closes one or is doubled, and every row 
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, Bytes
+from bowcli.arrays.segments import Array, Bytes, look_up
 from bowcli.corpus.headers import as_keys
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.records import Records, add_records
@@ -39,7 +39,7 @@ class RegularRows(Struct):
 
     def read(self, reading: Reading, batch: Batch) -> int:
         settings = reading.input
-        cells = self.cells.replace(DROPPED, b"").decode().split("\0")[:-1]
+        cells = self.cells.decode(errors="ignore").split("\0")[:-1]  # only DROPPED is invalid
         columns = {field: cells[place :: self.width] for field, place in self.columns.items()}
         for field in {settings.id_field, settings.label_field}.intersection(columns):
             if field not in settings.text_field:
@@ -62,28 +62,28 @@ def cut_regular(
     and the number of bytes that the rows took.
     """
     text = np.frombuffer(data, np.uint8)
-    quotes, breaks = np.flatnonzero(text == QUOTE), np.flatnonzero(text == NEWLINE)
-    row_ends = np.flatnonzero(quotes.searchsorted(breaks) % 2 == 0)
-    if not len(row_ends) or b"\0" in data or (len(quotes) and not has_quotes) or not is_utf8(data):
+    marks = np.flatnonzero((text == QUOTE) | (text == NEWLINE) | (text == ord(separator)))
+    signs = look_up(text, marks)
+    is_quote, is_break = signs == QUOTE, signs == NEWLINE
+    is_outside = ~np.logical_xor.accumulate(is_quote)  # an even number of quotes has come
+    cell_ends = np.flatnonzero(is_outside & ~is_quote)
+    last_cells = np.flatnonzero(is_break[cell_ends])
+    if not len(last_cells) or np.any(np.diff(last_cells, prepend=-1) != width):
         return None
-    ends = breaks[row_ends]
-    text = text[: ends[-1] + 1]
-    quotes = quotes[: quotes.searchsorted(len(text))]
-    between = np.flatnonzero(text == ord(separator))
-    between = between[quotes.searchsorted(between) % 2 == 0]
-    if np.any(np.diff(between.searchsorted(ends), prepend=0) != width - 1):
+    if b"\0" in data or not is_utf8(data) or (is_quote.any() and not has_quotes):
         return None
-    row_bounds = np.append(0, ends + 1)
-    starts = np.append(row_bounds[:-1], between + 1)
-    if not quotes_bound_cells(text, quotes, separator) or np.any(text[starts] == ord(" ")):
+    cell_ends = cell_ends[: last_cells[-1] + 1]
+    ends, quotes = marks[cell_ends], marks[np.flatnonzero(is_quote[: cell_ends[-1]])]
+    text, starts = text[: ends[-1] + 1], np.append(0, ends + 1)
+    if not quotes_bound_cells(text, quotes, separator) or np.any(text[starts[:-1]] == ord(" ")):
         return None
     cells = text.copy()
-    cells[between] = cells[ends] = 0
-    cells[quotes] = ord(DROPPED)
+    cells[ends], cells[quotes] = 0, ord(DROPPED)
     cells[quotes[::2][text[quotes[::2] - 1] == QUOTE]] = QUOTE  # the second of a doubled quote
-    if _has_blank_row(cells, row_bounds):
+    if _has_blank_row(cells, starts[::width]):
         return None
-    return cells.tobytes(), np.append(0, row_ends + 1), len(text)
+    lines = np.cumsum(is_break, dtype=np.int32)[cell_ends[last_cells]]
+    return cells.tobytes(), np.append(0, lines), len(text)
 
 
 def quotes_bound_cells(text: Bytes, quotes: Array, separator: str) -> bool:
