@@ -219,6 +219,14 @@ def test_foreign_newer_and_truncated_files():
         assert message in error("tfidf", "--vocab", given, stdin="a")
 
 
+@pytest.mark.parametrize("count", [-1, 0, 1 << 63, 1 << 64, 1.5])
+def test_a_vocabulary_with_an_impossible_count_is_refused(count):
+    run("vocab", "-o", "v.json", stdin="a b")
+    content = json.loads(Path("v.json").read_text()) | {"count": [1, count]}
+    given = write("v.json", json.dumps(content))
+    assert "the vocabulary is damaged" in error("tfidf", "--vocab", given, stdin="a")
+
+
 def mutated(data, rng):
     place = rng.randrange(len(data))
     new = rng.choice([b"", bytes([rng.randrange(256)]), b"-1", b"0", b"null", b'"', b"9" * 25])

@@ -1,8 +1,9 @@
 """The vocabulary's JSON. It is written in slices, and read without an object for each term."""
 
+from array import array
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 from unicodedata import combining, is_normalized, normalize
 
 import msgspec
@@ -22,6 +23,7 @@ from bowcli.settings.locations import shown
 from bowcli.settings.shared import Analysis
 
 FORMAT = "bowcli.vocabulary"
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class _Label(Struct):
@@ -46,8 +48,8 @@ _COPIED_FIELDS = _Header.__struct_fields__[2:]  # a `Vocabulary` has all but the
 
 class _File(_Header, kw_only=True):
     terms: Raw
-    document_frequency: list[int]
-    count: list[int]
+    document_frequency: list[_Count]
+    count: list[_Count]
 
 
 class _Parameters(Struct):
@@ -144,8 +146,7 @@ def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
             raise
         _check_label(file, name)
         file.analysis = migrate(file.analysis, file.version)
-        frequency = np.fromiter(file.document_frequency, np.int64, len(file.document_frequency))
-        count = np.fromiter(file.count, np.int64, len(file.count))
+        frequency, count = _as_array(file.document_frequency), _as_array(file.count)
         terms = decoded_strings(bytes(file.terms))
         if not terms.lengths.all():
             raise ValueError("a term is empty")
@@ -154,6 +155,11 @@ def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
         check_statistics(frequency, count, file.documents, file.words)
         shared = {name: getattr(file, name) for name in _COPIED_FIELDS}
         return Vocabulary(terms=terms, document_frequency=frequency, count=count, **shared)
+
+
+def _as_array(counts: list[int]) -> Array:
+    """Python's unsigned arrays take a list in a third of NumPy's time."""
+    return np.frombuffer(array("Q", counts), np.int64)
 
 
 def check_statistics(frequency: Array, count: Array, documents: int, words: int) -> None:
