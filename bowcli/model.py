@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from bowcli.arrays.encoded import EncodedStrings
 from bowcli.arrays.numbers import number_strings
 from bowcli.arrays.segments import Array, count_within, offsets, spread
 from bowcli.arrays.shelf import Shelf, Stored
@@ -249,17 +250,20 @@ class Sparse(Struct):
     columns: Array
     values: Array
     lengths: Array
-    ids: list[str]
+    encoded_ids: EncodedStrings  # to look up a few without decoding all
     labels: list[Label]
     records: list[bytes]
     digests: bytes
+
+    @property
+    def ids(self) -> list[str]:
+        return self.encoded_ids.decoded
 
     @classmethod
     def of(cls, blocks: Iterable[Rows]) -> "Sparse":
         held = list(blocks)
         batch = Batch()
         for rows in held:
-            batch.ids += rows.documents.ids()
             batch.records += rows.documents.records()
             if rows.documents.labels_json:
                 batch.labels += rows.documents.labels()
@@ -270,7 +274,7 @@ class Sparse(Struct):
             np.concatenate([rows.columns for rows in held], dtype=np.int32, casting="unsafe"),
             np.concatenate([rows.values for rows in held]),
             np.concatenate([rows.lengths for rows in held], dtype=np.int64),
-            batch.ids,
+            EncodedStrings([(rows.documents.ids_json, len(rows.sizes)) for rows in held]),
             batch.labels,
             batch.records,
             b"".join(rows.documents.digests for rows in held),

@@ -120,6 +120,15 @@ def test_one_query_compiles_nothing_and_keeps_ties_in_order():
     assert "compiled" not in result.err
 
 
+def test_one_query_names_its_results_from_every_block_of_a_saved_matrix():
+    texts = [" ".join(f"w{row % 7}x{word}" for word in range(20)) for row in range(20_000)]
+    for row in (0, 6240, 6241, 12_000, 19_999):  # a block holds 6,241 such rows
+        texts[row] = "river " + texts[row].partition(" ")[2]
+    run("tfidf", jsonl("in.jsonl", texts), "-o", "saved.npz")
+    found = records("similarity", "saved.npz", "--query", "river")
+    assert {row["neighbour"] for row in found} == {"d0", "d6240", "d6241", "d12000", "d19999"}
+
+
 @pytest.mark.parametrize("metric", ["cosine", "jaccard", "euclidean"])
 @pytest.mark.parametrize("size", [40, 900])
 def test_groups_and_unique_equal_brute_force(metric, size):

@@ -46,7 +46,7 @@ def search_view(
     for query, hits in groupby(range(len(rows)), queries.__getitem__):
         yield Text(printable(compared.queries.rows.ids[query]), "bold underline")
         for hit in hits:
-            id = compared.corpus.rows.ids[rows[hit]]
+            id = compared.corpus.rows.encoded_ids[rows[hit]]
             yield from _entry(number_text(float(scores[hit])), id, passages[hit], kept[hit])
         yield Text()
     if total > len(rows):

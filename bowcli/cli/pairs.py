@@ -45,7 +45,7 @@ class Explaining(Struct):
 
 def pair_table(
     call: Invocation,
-    ids: tuple[list[str], list[str]],
+    ids: tuple[Sequence[str], Sequence[str]],
     second_column: str,
     pairs: Iterator[Pairs],
     lookups: Lookups,

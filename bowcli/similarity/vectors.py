@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bowcli.arrays.encoded import EncodedStrings
 from bowcli.arrays.segments import Array, look_up, reduce_each
 from bowcli.arrays.threads import Lazy
 from bowcli.model import Rows, Sparse
@@ -29,7 +30,10 @@ class Vectors(Struct):
         return cls(Sparse.of(rows for rows, _ in narrowed), outside)
 
     def nameless(self) -> "Vectors":
-        return replace(self, rows=replace(self.rows, ids=[], labels=[], records=[], digests=b""))
+        rows = replace(
+            self.rows, encoded_ids=EncodedStrings([]), labels=[], records=[], digests=b""
+        )
+        return replace(self, rows=rows)
 
     def __len__(self) -> int:
         return len(self.outside)

@@ -112,7 +112,7 @@ def _deliver_neighbours(
         call.display.show(partial(search_view, compared, terms, found, lookups.corpus))
         return
     pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
-    ids = compared.queries.rows.ids, compared.corpus.rows.ids
+    ids = compared.queries.rows.encoded_ids, compared.corpus.rows.encoded_ids
     explaining = _explaining(call, delivery, compared, terms)
     delivery.table(
         pair_table(call, ids, "neighbour", pairs, lookups, explaining, delivery.is_screen)
