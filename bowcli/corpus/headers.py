@@ -165,11 +165,15 @@ def as_key(field: str, settings: Input) -> Callable[[str], Any]:
 
 def as_keys(cells: list[str], field: str, settings: Input) -> list[Any]:
     """`as_key` for a whole column. Labels repeat, and most ids stay as they are."""
-    if field == settings.label_field:
-        return list(map(cache(_as_label), cells))
-    joined = "\0".join([*cells, ""])
-    may_change = any(f"{ending}\0" in joined for ending in (".0", *MISSING_VALUES))
-    return list(map(_as_name, cells)) if may_change else cells
+    convert = as_key(field, settings)
+    if convert is _as_name and not _may_change(cells):
+        return cells
+    return list(map(cache(convert), cells))
+
+
+def _may_change(names: list[str]) -> bool:
+    joined = "\0".join([*names, ""])
+    return any(f"{ending}\0" in joined for ending in (".0", *MISSING_VALUES))
 
 
 def _as_name(cell: str) -> str:
