@@ -28,7 +28,7 @@ WORTH_THREADS = 200_000  # terms counted
 def count(
     corpus: Corpus, recipe: Recipe, runtime: Runtime, report: Report, *, keeps_rows: bool = True
 ) -> Matrix:
-    """In fixed columns the rows stream: nothing is read until they are asked for."""
+    """In fixed columns, nothing is read until the rows are asked for."""
     if runtime.leaves_rows_to_workers:
         from bowcli.operations.spreading import count_on_workers
 

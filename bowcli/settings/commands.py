@@ -105,7 +105,11 @@ class Similarity(Group, frozen=True):
     ] = None
     threshold: Annotated[
         float | None,
-        Option("Only pairs at least this close; without --top, every one, once.", number(), "T"),
+        Option(
+            "Keep only pairs at least this close. Without --top, each such pair is listed once.",
+            number(),
+            "T",
+        ),
     ] = None
     query: Annotated[
         tuple[str, ...], Option("Search the corpus for this text.", text, "TEXT", repeatable=True)
