@@ -19,7 +19,7 @@ def add_up(stream: Stream, width: int, amounts: Array | None = None) -> tuple[Ar
     dtype = "u4" if (rows + 1) << bits < 1 << 32 else "u8"  # the narrow sort is faster
     row_keys = np.arange(rows + 1, dtype=dtype) << bits
     cells = row_keys[:-1].repeat(stream.sizes)
-    cells |= stream.ids.view("u4")
+    cells |= stream.ids.astype(np.int32, copy=False).view("u4")
     if amounts is None:
         sort_each(cells, stream.sizes)
         runs = equal_runs(cells)

@@ -13,6 +13,7 @@ from bowcli.analysis.rules import rule_for
 from bowcli.arrays.segments import Array, narrowed
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.strings import Strings
+from bowcli.counting.cells import add_up
 from bowcli.counting.character_scanner import CharacterScanner
 from bowcli.counting.columns import FixedColumns, Placement
 from bowcli.counting.ngrams import NGrams
@@ -121,13 +122,16 @@ class Engine(Struct):
     ) -> Rows:
         tally.add(Event.TERM, lengths.sum())
         tally.add(Event.EMPTY, np.count_nonzero(lengths == 0))
-        if not self.ordered:
-            sizes, columns, counts = placement.count(grams)
-            if self.columns and placement.signs is None:
-                tally.add(Event.UNKNOWN, lengths.sum() - counts.sum())
-            return Rows(sizes, columns, counts, lengths, documents)
-        columns = Stream.interleave([stream.through(placement.columns) for stream in grams]).ids
-        return Rows(lengths, columns, np.ones(len(columns), np.uint8), lengths, documents)
+        if self.ordered:
+            placed = [stream.through(placement.columns) for stream in grams]
+            columns = Stream.interleave(placed).ids
+            return Rows(lengths, columns, np.ones(len(columns), np.uint8), lengths, documents)
+        if not self.columns and self.analysis.ngrams == (1, 1):  # a unit's id is its column
+            return Rows(*add_up(grams[0], placement.width), lengths, documents)
+        sizes, columns, counts = placement.count(grams)
+        if self.columns and placement.signs is None:
+            tally.add(Event.UNKNOWN, lengths.sum() - counts.sum())
+        return Rows(sizes, columns, counts, lengths, documents)
 
 
 def _emptying(documents: deque[Documents]) -> Iterator[Documents]:

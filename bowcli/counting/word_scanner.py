@@ -128,8 +128,11 @@ class Fates:
         if analysis.stem or len(phrases):
             self.units, places = distinct(self.units, presorted=True)
         self._fates[kept] = places
+        self._changes_words = len(kept) < len(known) or bool(analysis.stem or len(phrases))
 
     def apply(self, words: Stream, tally: Tally) -> Stream:
+        if not self._changes_words:
+            return words
         units = words.through(self._fates)
         dropped = units.ids < 0
         if not dropped.any():
