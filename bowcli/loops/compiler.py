@@ -19,7 +19,8 @@ from numba.extending import register_jitable  # noqa: E402
 from bowcli.loops.machine_code import parameter_kinds, this_machine  # noqa: E402
 
 # Without Numba's runtime and without exceptions, the code calls nothing of Numba's or Python's.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+# Its rewrites change nothing in such plain loops, and only take time.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_rewrites": True}
 
 
 def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
