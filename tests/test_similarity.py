@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bm25s
 import numpy as np
+import psutil
 import pytest
 from support import after, error, jsonl, matrix, records, run, write, zipf_texts
 
@@ -377,6 +378,19 @@ def test_no_cache_fails_a_run():
     emptied.write_bytes(b"")
     assert search() == on_a_full_disk
     assert emptied.stat().st_size > 0
+
+
+def test_a_first_search_compiles_while_it_counts_and_a_failed_one_stops_that():
+    env = {"XDG_CACHE_HOME": os.path.abspath("cache")}
+    path = jsonl("in.jsonl", zipf_texts(0, 20_000))
+    assert os.path.getsize(path) > 1 << 20
+    broken = write("broken.jsonl", Path(path).read_text() + "{\n")
+    assert "malformed JSON" in error("similarity", broken, "-j", 2, env=env)
+    here = [own.pid for own in psutil.process_iter(["cwd"]) if own.info["cwd"] == os.getcwd()]
+    assert here == [os.getpid()]
+    first, second = (run("similarity", path, "--top", 1, "-j", 2, env=env) for _ in range(2))
+    assert first.out == second.out
+    assert ("compiled" in first.err, "compiled" in second.err) == (True, False)
 
 
 def as_pairs(found):

@@ -7,30 +7,46 @@ import ctypes
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from zlib import crc32
 
-from bowcli.arrays.threads import Lazy
 from bowcli.errors import DataError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 Loop = TypeVar("Loop", bound=Callable[..., int])
 _lock = Lock()
 _engines: dict[str, Any] = {}  # by module
+_coming: dict[str, "bytes | Popen[bytes]"] = {}  # by module: its code, or the process that makes it
 
 
 def load(loops: Sequence[Callable[..., int]], before_compiling: Callable[[], None]) -> None:
     """Makes these loops' modules ready. Those not in the cache are compiled side by side."""
-    with _lock:
-        modules = {loop.__module__ for loop in loops}.difference(_engines)
-        codes = {module: _cached_code(module) for module in modules}
-        if missing := [module for module, code in codes.items() if not code]:
+    with _lock, fetched_ahead(loops):
+        coming = {module: _coming[module] for module in _unloaded_modules(loops)}
+        if not all(isinstance(own, bytes) for own in coming.values()):
             before_compiling()
-            codes.update(zip(missing, Lazy(missing, len(missing), _compile), strict=True))
-        _engines.update((module, _engine(code)) for module, code in codes.items())
+        for module, own in coming.items():
+            _engines[module] = _engine(own if isinstance(own, bytes) else _code_from(own, module))
+
+
+@contextmanager
+def fetched_ahead(loops: Sequence[Callable[..., int]]) -> Iterator[None]:
+    """Reads or starts to compile these loops' code, for a `load` within the block."""
+    with ExitStack() as stack:
+        for module in _unloaded_modules(loops).difference(_coming):
+            _coming[module] = _cached_code(module) or stack.enter_context(_compiler(module))
+            stack.callback(_coming.pop, module)
+        yield
+
+
+def _unloaded_modules(loops: Sequence[Callable[..., int]]) -> set[str]:
+    return {loop.__module__ for loop in loops}.difference(_engines)
 
 
 def compiled(loop: Loop) -> Loop:
@@ -121,21 +137,27 @@ def _sealed(code: bytes) -> bytes:
     return code + b"%08x" % crc32(code)
 
 
-def _compile(module: str) -> bytes:
-    """Uses another process, so that Numba's memory and our changes to it stay out of this one."""
-    import subprocess
+@contextmanager
+def _compiler(module: str) -> Iterator["Popen[bytes]"]:
+    """It is another process, so that Numba's memory and our changes to it stay out of this one."""
+    from subprocess import DEVNULL, PIPE, Popen
 
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    result = subprocess.run(
-        [sys.executable, "-P", "-m", f"{__package__}.compiler", module],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        env=inherited | {"PYTHONPATH": os.pathsep.join(sys.path)},
-    )
-    if result.returncode:
-        cause = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    command = [sys.executable, "-P", "-m", f"{__package__}.compiler", module]
+    environment = inherited | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()  # if the run ended before it needed the code
+
+
+def _code_from(compiler: "Popen[bytes]", module: str) -> bytes:
+    code, errors = compiler.communicate()
+    if compiler.returncode:
+        cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise DataError(f"Cannot compile {module}: {cause}\nInstall Numba again.")
     with suppress(OSError):  # the run goes on without a cache
         _cache_file(module).parent.mkdir(parents=True, exist_ok=True)
-        _cache_file(module).write_bytes(_sealed(result.stdout))
-    return result.stdout
+        _cache_file(module).write_bytes(_sealed(code))
+    return code

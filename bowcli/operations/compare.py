@@ -12,6 +12,7 @@ from bowcli.errors import DataError, UsageError
 from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import Matrix, Rows, StoredRows, Vocabulary, Weighting
 from bowcli.operations.checks import require_counts, require_same_analysis, wrong_kind
+from bowcli.operations.compiling import expect_loops
 from bowcli.operations.count import count
 from bowcli.operations.passes import shelve
 from bowcli.operations.realign import realign
@@ -22,8 +23,11 @@ from bowcli.operations.weigh import make_binary, weigh
 from bowcli.report import Report
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.commands import Similarity
+from bowcli.similarity import kernel
 from bowcli.similarity.vectors import Vectors
 from bowcli.weighting import RAW, Weigher, binary, default_weighting, factors
+
+SURELY_LARGE = 1 << 20  # bytes of a corpus, whose search among itself needs machine code
 
 
 class Measure(Struct):
@@ -54,6 +58,8 @@ def compare(
 ) -> tuple[Comparison, Vocabulary]:
     """The vectors of the source and of the queries `asked`, and a vocabulary for both."""
     if asked is None:
+        if (source.size or 0) > SURELY_LARGE:
+            expect_loops(kernel.LOOPS, runtime)  # these take the longest to compile
         matrix, ever_had = vectorize(source, recipe, runtime, report), None
     else:
         matrix, ever_had = _searched_corpus(source, recipe, runtime, report)

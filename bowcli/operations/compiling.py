@@ -1,10 +1,16 @@
-"""Tells the user why the first large run of a kind takes a few seconds more."""
+"""Gets a run's loops compiled, and tells the user why that takes a few seconds more."""
 
 from collections.abc import Callable, Sequence
 
-from bowcli.loops.machine_code import load
+from bowcli.loops.machine_code import fetched_ahead, load
 from bowcli.report import Report
 from bowcli.runtime.resources import Runtime
+
+
+def expect_loops(loops: Sequence[Callable[..., int]], runtime: Runtime) -> None:
+    """Lets them compile beside the run's other work, where there is a core for that."""
+    if runtime.budget.jobs > 1 and not runtime.scheduler:
+        runtime.cleanup.enter_context(fetched_ahead(loops))
 
 
 def prepare_loops(
