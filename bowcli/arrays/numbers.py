@@ -60,11 +60,8 @@ def _shortest(values: Array) -> Array:
     exact = values.astype(np.float64)
     magnitudes = np.floor(np.log10(np.abs(exact), where=exact != 0, out=np.zeros(len(exact))))
     scale = (10.0 ** np.arange(-40, 60)).take(45 - magnitudes.astype(np.intp))  # for six digits
-    shortest, unsettled = exact.copy(), np.ones(len(exact), bool)
     for _ in range(4):
         rounded = np.rint(exact * scale) / scale
-        fits = unsettled & (rounded.astype(np.float32) == values)
-        np.copyto(shortest, rounded, where=fits)
-        unsettled &= ~fits
-        scale *= 10
-    return shortest
+        needs_more = rounded.astype(np.float32) != values
+        scale *= 1 + np.uint8(9) * needs_more  # ten or one, without a branch for each value
+    return np.where(needs_more, exact, rounded)

@@ -70,9 +70,11 @@ class Escaper:
             if len(strings) != len(texts):  # one holds a zero, which Strings cannot
                 return Strings.of([self._cell(text) for text in texts])
             texts = strings
-        places = np.flatnonzero(self._suspect.take(texts.packed(b"")))
+        # `translate` is far faster than NumPy here. Any harmless letter can end each string.
+        is_suspect = texts.packed(b"a").tobytes().translate(self._suspect.tobytes())
+        places = np.flatnonzero(np.frombuffer(is_suspect, bool))
         is_odd = self._opener[texts.buffer[texts.starts]]
-        is_odd[np.searchsorted(offsets(texts.lengths), places, "right") - 1] = True
+        is_odd[np.searchsorted(offsets(texts.lengths + 1), places, "right") - 1] = True
         odd = np.flatnonzero(is_odd)
         plain = join(self._quote, texts, self._quote) if self._quote else texts
         if not len(odd):

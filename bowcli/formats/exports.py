@@ -23,12 +23,13 @@ DENSE_CELLS = 1 << 18  # how many cells of a CSV are made at a time
 
 def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
     vocabulary = matrix.vocabulary
-    quoted = as_json(vocabulary.terms)
+    quoted = None if vocabulary.hashing else as_json(vocabulary.terms)
 
     def lines(rows: Rows) -> bytes:
-        keys: list[Strings | bytes] = [b'"', vocabulary.names(rows.columns), b'"']
-        if not vocabulary.hashing:
-            keys = [quoted[rows.columns]]
+        if quoted is None:
+            keys: list[Strings | bytes] = [b'"', vocabulary.names(rows.columns), b'"']
+        else:
+            keys = [quoted[rows.columns.astype(np.intp)]]  # NumPy indexes far slower by int32
         terms = join_each([*keys, b":", _values(rows, dtype)], rows.sizes, b",")
         ids, labels = (
             msgspec.json.Encoder().encode_lines(names).splitlines()
