@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from glob import escape, glob
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -111,17 +112,28 @@ def _engine(code: bytes) -> Any:
     return engine
 
 
+def were_ever_compiled(loops: Sequence[Callable[..., int]]) -> bool:
+    """For any kind of machine. Telling which kind takes LLVM, and so 50 MB."""
+    stems = (_cache_stem(loop.__module__) for loop in loops)
+    return all(glob(f"{escape(str(stem))}-*") for stem in stems)
+
+
 @cache
 def _cache_file(module: str) -> Path:
     """Named after all that the code depends on: machines of several kinds may share a home."""
     from llvmlite import binding as llvm
 
     machine = repr((llvm.get_process_triple(), _processor(), llvm.llvm_version_info)).encode()
+    return Path(f"{_cache_stem(module)}-{crc32(machine):08x}")
+
+
+@cache
+def _cache_stem(module: str) -> Path:
     package = Path(__file__).parent.parent
     folders = (package / name for name in (module.split(".")[1], "loops", "arrays"))
     source = b"".join(file.read_bytes() for own in folders for file in sorted(own.glob("*.py")))
     root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(root, "bowcli", f"{module}-{crc32(source):08x}-{crc32(machine):08x}")
+    return Path(root, "bowcli", f"{module}-{crc32(source):08x}")
 
 
 def _cached_code(module: str) -> bytes:
