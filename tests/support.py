@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import random
+import resource
 import struct
 import subprocess
 import sys
@@ -41,6 +42,14 @@ def run(*arguments, stdin=b"", status=0, env=None, command=COMMAND, **options):
     assert "Warning:" not in result.err, result.err
     assert status in (None, result.returncode), result.err
     return result
+
+
+def full_disk(size, **env):
+    """Options for `run`, by which no file can grow past the size."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": env | {"PYTHONDONTWRITEBYTECODE": "1"},  # or Python would cache cut-off bytecode
+    }
 
 
 def after(prelude):

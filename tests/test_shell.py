@@ -1,7 +1,6 @@
 """Behaviour in pipelines, terminals and Makefiles, and when a run is cut short."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -19,6 +18,7 @@ from support import (
     ROOT,
     after,
     error,
+    full_disk,
     jsonl,
     on_terminal,
     run,
@@ -198,10 +198,8 @@ def old_outputs():
 
 @pytest.mark.usefixtures("old_outputs")
 def test_a_full_disk_leaves_the_old_outputs():
-    def cap():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))  # the vocabulary fits
-
-    assert "out.npz: cannot write it" in error("tfidf", REVIEWS, "-o", "out.npz", preexec_fn=cap)
+    limited = full_disk(8000)  # the vocabulary fits
+    assert "out.npz: cannot write it" in error("tfidf", REVIEWS, "-o", "out.npz", **limited)
     assert "No space left" in error("tfidf", REVIEWS, "-o", "/dev/full")
 
 

@@ -3,14 +3,13 @@
 import json
 import os
 import random
-import resource
 from pathlib import Path
 
 import bm25s
 import numpy as np
 import psutil
 import pytest
-from support import after, error, jsonl, matrix, records, run, write, zipf_texts
+from support import after, error, full_disk, jsonl, matrix, records, run, write, zipf_texts
 
 import bowcli
 
@@ -362,15 +361,13 @@ def test_the_summary_counts_the_corpus_terms_and_the_fields_of_both_inputs():
 
 
 def test_no_cache_fails_a_run():
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+    env = {"XDG_CACHE_HOME": os.path.abspath("cache")}
 
-    def search(**options):
-        env = {"XDG_CACHE_HOME": os.path.abspath("cache")}
-        return run("similarity", path, "--top", 1, env=env, **options).out
+    def search():
+        return run("similarity", path, "--top", 1, env=env).out
 
     path = jsonl("in.jsonl", zipf_texts(0, 1500))
-    on_a_full_disk = search(preexec_fn=limit_files)
+    on_a_full_disk = run("similarity", path, "--top", 1, **full_disk(5000, **env)).out
     assert search() == on_a_full_disk
     damaged, emptied = Path("cache").rglob("bowcli.*")
     whole = damaged.read_bytes()
