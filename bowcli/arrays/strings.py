@@ -57,6 +57,8 @@ class Strings(Struct, eq=False):
         return len(self.starts)
 
     def __getitem__(self, chosen: Array | slice) -> "Strings":
+        if isinstance(chosen, np.ndarray) and chosen.dtype == np.int32:
+            chosen = chosen.astype(np.intp)  # NumPy indexes far slower by int32
         return Strings(self.buffer, self.starts[chosen], self.lengths[chosen])
 
     def replaced(self, places: Array, others: "Strings") -> "Strings":

@@ -29,7 +29,7 @@ def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
         if quoted is None:
             keys: list[Strings | bytes] = [b'"', vocabulary.names(rows.columns), b'"']
         else:
-            keys = [quoted[rows.columns.astype(np.intp)]]  # NumPy indexes far slower by int32
+            keys = [quoted[rows.columns]]
         terms = join_each([*keys, b":", _values(rows, dtype)], rows.sizes, b",")
         ids, labels = (
             msgspec.json.Encoder().encode_lines(names).splitlines()
