@@ -128,7 +128,7 @@ class Fates:
         if analysis.stem or len(phrases):
             self.units, places = distinct(self.units, presorted=True)
         self._fates[kept] = places
-        self._changes_words = len(kept) < len(known) or bool(analysis.stem or len(phrases))
+        self._changes_words = not np.array_equal(self._fates, np.arange(len(known)))
 
     def apply(self, words: Stream, tally: Tally) -> Stream:
         if not self._changes_words:
