@@ -166,9 +166,9 @@ def as_key(field: str, settings: Input) -> Callable[[str], Any]:
 def as_keys(cells: list[str], field: str, settings: Input) -> list[Any]:
     """`as_key` for a whole column. Labels repeat, and most ids stay as they are."""
     convert = as_key(field, settings)
-    if convert is _as_name and not _may_change(cells):
-        return cells
-    return list(map(cache(convert), cells))
+    if convert is _as_label:
+        return list(map(cache(convert), cells))
+    return list(map(convert, cells)) if _may_change(cells) else cells
 
 
 def _may_change(names: list[str]) -> bool:
