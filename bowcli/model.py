@@ -262,21 +262,18 @@ class Sparse(Struct):
     @classmethod
     def of(cls, blocks: Iterable[Rows]) -> "Sparse":
         held = list(blocks)
-        batch = Batch()
+        labels: list[Label] = []
         for rows in held:
-            batch.records += rows.documents.records()
-            if rows.documents.labels_json:
-                batch.labels += rows.documents.labels()
-            else:
-                batch.labels += [None] * len(rows.sizes)
+            has_none = not rows.documents.labels_json
+            labels += [None] * len(rows.sizes) if has_none else rows.documents.labels()
         return cls(
             np.concatenate([rows.sizes for rows in held], dtype=np.int64),
             np.concatenate([rows.columns for rows in held], dtype=np.int32, casting="unsafe"),
             np.concatenate([rows.values for rows in held]),
             np.concatenate([rows.lengths for rows in held], dtype=np.int64),
             EncodedStrings([(rows.documents.ids_json, len(rows.sizes)) for rows in held]),
-            batch.labels,
-            batch.records,
+            labels,
+            [record for rows in held for record in rows.documents.records()],
             b"".join(rows.documents.digests for rows in held),
         )
 
