@@ -1,11 +1,13 @@
 """Hands an input to the reader of its format. A small file is opened only by its worker."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
+from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
@@ -15,6 +17,7 @@ from bowcli.corpus.opening import OpenInput, Window
 from bowcli.corpus.reading import Bundle, Crew, Origin, Parsed, Piece, Reading
 from bowcli.corpus.recognition import json_form, shown_format
 from bowcli.corpus.windows import ENDS, windows
+from bowcli.formats.identity import Stamp
 from bowcli.formats.signatures import HEAD
 from bowcli.formats.text import open_bytes, recode, with_unix_lines
 from bowcli.model import Batch
@@ -51,6 +54,20 @@ class UnopenedFiles(Struct):
         self.formats.append(format)
         self.size += weight
 
+    def __reduce__(self) -> tuple[Callable[..., "UnopenedFiles"], tuple[Any, ...]]:
+        """A list for each field is pickled several times as fast as two objects for each file."""
+        paths, names, stamps, *others = zip(*map(astuple, self.origins), strict=True)
+        stamp_fields = list(zip(*map(astuple, stamps), strict=True))
+        return _unpickled, (
+            self.folder,
+            self.formats,
+            self.size,
+            paths,
+            names,
+            stamp_fields,
+            others,
+        )
+
     def read(self, reading: Reading, batch: Batch) -> int:
         # Opening a short path is quicker, and there may be millions of them.
         folder = None if self.folder == os.getcwd() else self.folder
@@ -70,6 +87,14 @@ class UnopenedFiles(Struct):
             else:
                 size += FileBundle(len(data), located, format).read(reading, batch)
         return size
+
+
+def _unpickled(
+    folder: str, formats: list[str | None], size: int, *fields: Sequence[Any]
+) -> UnopenedFiles:
+    paths, names, stamp_fields, others = fields
+    origins = list(map(Origin, paths, names, map(Stamp, *stamp_fields), *others))
+    return UnopenedFiles(folder, origins, formats, size)
 
 
 def _content(origin: Origin, reading: Reading, most: int) -> bytes:
