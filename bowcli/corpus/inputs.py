@@ -4,8 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
+import numpy as np
+
+from bowcli.arrays.segments import equal_runs, portions
 from bowcli.corpus.documents.extraction import MODULES
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.hints import other_reading, unused_fields
@@ -58,12 +61,13 @@ class Inputs:
         self._encodings: set[Encoding] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
         self._formats = [stated_format(origin, reading.input) for origin in files]
-        self._weights = list(map(_weight, files, self._formats))
+        self._are_packed = [is_packed(origin.name) for origin in files]
+        self._weights = np.fromiter(map(_weight, files, self._formats, self._are_packed), np.int64)
 
     @cached_property
     def size(self) -> int | None:
         """About the sum of the pieces' sizes; None if there is a pipe."""
-        return sum(self._weights) if all(origin.stamp for origin in self.files) else None
+        return int(self._weights.sum()) if all(origin.stamp for origin in self.files) else None
 
     @cached_property
     def _only(self) -> OpenInput | None:
@@ -152,51 +156,56 @@ class Inputs:
             yield Failure(error)
 
     def _pieces(self, crew: Crew | None) -> Iterator[Piece]:
-        waiting = UnopenedFiles(os.getcwd())
-        largest_group = self.reading.batch_bytes // 4
-        for origin, format, weight in zip(self.files, self._formats, self._weights, strict=True):
-            is_for_worker = self._is_for_worker(origin, format)
-            if waiting.origins and (not is_for_worker or waiting.size + weight > largest_group):
-                yield waiting
-                waiting = UnopenedFiles(waiting.folder)
-            if is_for_worker:
-                waiting.add(origin, format, weight)
+        choices = map(self._is_for_worker, self.files, self._formats, self._are_packed)
+        are_for_workers = np.fromiter(choices, bool)
+        for first, stop in pairwise(equal_runs(are_for_workers).tolist()):
+            if are_for_workers[first]:
+                for group in portions(self._weights[first:stop], self.reading.batch_bytes // 4):
+                    yield self._unopened(slice(first + group.start, first + group.stop))
             else:
-                yield from self._open(origin, format, crew)
-        if waiting.origins:
-            yield waiting
+                for place in range(first, stop):
+                    yield from self._open(place, crew)
         if self._only:
             self._only.close()
 
-    def _open(self, origin: Origin, format: str | None, crew: Crew | None) -> Iterator[Piece]:
-        bundle = self._bundle(origin, format, crew)
+    def _unopened(self, some: slice) -> UnopenedFiles:
+        size = int(self._weights[some].sum())
+        return UnopenedFiles(os.getcwd(), self.files[some], self._formats[some], size)
+
+    def _open(self, place: int, crew: Crew | None) -> Iterator[Piece]:
+        origin, format = self.files[place], self._formats[place]
+        bundle = self._bundle(place, crew)
         if bundle and crew and bundle.size <= crew.share:
             yield bundle
             return
         with closing(self._only or OpenInput(origin, self.reading, self._new_path)) as opened:
             format = format or shown_format(opened.text_head(), origin, self.reading.input)
-            if _is_plain(origin) and format in WHOLE_FORMATS and not opened.is_compressed:
-                yield UnopenedFiles(os.getcwd(), [origin], [format], _weight(origin, format))
+            is_compressed = self._are_packed[place] or opened.is_compressed
+            if origin.stamp and format in WHOLE_FORMATS and not is_compressed:
+                yield UnopenedFiles(
+                    os.getcwd(), [origin], [format], weight_of(origin.stamp.size, format)
+                )
             elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
                 yield bundle
             else:
                 yield from self._read(opened, format, crew)
 
-    def _bundle(self, origin: Origin, format: str | None, crew: Crew | None) -> FileBundle | None:
+    def _bundle(self, place: int, crew: Crew | None) -> FileBundle | None:
         """The whole file for one worker, if that spares this process from fetching it."""
+        origin, weight = self.files[place], int(self._weights[place])
         is_far = crew and (crew.elsewhere or (is_url(origin.path) and not self._only))
         if not is_far or origin.size is None or self.reading.keeps_records:
             return None
-        bundle = FileBundle(_weight(origin, format), origin.from_anywhere(os.getcwd()), format)
+        bundle = FileBundle(weight, origin.from_anywhere(os.getcwd()), self._formats[place])
         return bundle if bundle.size <= LARGEST_BUNDLE else None
 
-    def _is_for_worker(self, origin: Origin, format: str | None) -> bool:
+    def _is_for_worker(self, origin: Origin, format: str | None, has_packed_name: bool) -> bool:
         """To write records back, this process must see their header and encoding."""
-        if not _is_plain(origin):
+        if origin.stamp is None or has_packed_name:
             return False
         if format in WHOLE_FORMATS:
             return True
-        if self._only or self.reading.keeps_records or (origin.size or 0) > SMALL_FILE:
+        if self._only or self.reading.keeps_records or origin.stamp.size > SMALL_FILE:
             return False
         return format == "spreadsheet" or (format is None and not self.reading.input.split)
 
@@ -209,11 +218,8 @@ class Inputs:
             self._headers.setdefault(with_unix_lines(opened.header), opened.header)
 
 
-def _is_plain(origin: Origin) -> bool:
-    return origin.stamp is not None and not is_packed(origin.name)
-
-
-def _weight(origin: Origin, format: str | None) -> int:
-    size = origin.size or 0
-    is_compressed = format == "parquet" or is_packed(origin.name)
-    return weight_of(size * USUAL_COMPRESSION if is_compressed else size, format)
+def _weight(origin: Origin, format: str | None, has_packed_name: bool) -> int:
+    size = origin.stamp.size if origin.stamp else 0
+    return weight_of(
+        size * USUAL_COMPRESSION if has_packed_name or format == "parquet" else size, format
+    )

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import astuple
 
 from bowcli.corpus import plain
@@ -34,25 +34,21 @@ WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
 
 
 def weight_of(size: int, format: str | None) -> int:
-    return size + min(size * (COSTS.get(format or "", 1) - 1), MOST_EXTRA_COST) + FILE_WEIGHT
+    extra = min(size * (COSTS[format] - 1), MOST_EXTRA_COST) if format in COSTS else 0
+    return size + extra + FILE_WEIGHT
 
 
 class UnopenedFiles(Struct):
     """A piece that is some uncompressed files, or a single large one."""
 
     folder: str  # where a relative path starts; a cluster's workers stand elsewhere
-    origins: list[Origin] = field(default_factory=list)
-    formats: list[str | None] = field(default_factory=list)  # None where the content decides
-    size: int = 0
+    origins: Sequence[Origin]
+    formats: list[str | None]  # None where the content decides
+    size: int
 
     @property
     def cargo(self) -> int:
         return 0
-
-    def add(self, origin: Origin, format: str | None, weight: int) -> None:
-        self.origins.append(origin)
-        self.formats.append(format)
-        self.size += weight
 
     def __reduce__(self) -> tuple[Callable[..., "UnopenedFiles"], tuple[Any, ...]]:
         """A list for each field is pickled several times as fast as two objects for each file."""
