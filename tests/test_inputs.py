@@ -565,6 +565,12 @@ def test_blank_rows_before_skipped_rows_are_counted_in_every_window():
     assert "20,000 blank rows" in run("vocab", path, "--on-error", "skip", "--jobs", 2).err
 
 
+@pytest.mark.parametrize("bad", [b"\xff", b"\xe9", b'\xc3""\xa9'])
+def test_a_bad_byte_among_regular_rows_is_named(bad):
+    write("in.csv", b'id,text\n1,"green tea"\n2,"caf%b noir"\n3,milk\n' % bad)
+    assert "in.csv:3: a byte is not valid" in error("vocab", "in.csv")
+
+
 def test_a_record_keeps_its_bad_bytes_after_a_byte_order_mark():
     content = codecs.BOM_UTF8 + b'{"text": "caf\xe9 noir"}\n{"text": "green tea"}\n'
     options = "--unique", "--threshold", 0.9, "--on-error", "replace"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from importlib.util import find_spec, module_from_spec
 from io import StringIO
 from itertools import islice
@@ -38,7 +39,8 @@ csv = _own_csv_module()
 class Bulk(Struct):
     """Many regular rows, with their cells and lines as `RegularRows` takes them."""
 
-    cells: bytes
+    cells: str
+    size: int
     lines: Array
 
 
@@ -48,7 +50,12 @@ class CsvText:
     def __init__(self, opened: OpenInput, gatherer: Gatherer) -> None:
         self._blocks = blocks(opened, gatherer.reading, limit=gatherer.reading.parse_limit)
         self._gatherer = gatherer
-        self._data, self._text, self._place, self.line = b"", "", 0, 1
+        self._data, self._place, self.line = b"", 0, 1
+
+    @cached_property
+    def _text(self) -> str:
+        """Regular rows are cut from the bytes, and never need it."""
+        return self._data.decode("utf-8", "surrogateescape")
 
     def header_row(self) -> tuple[str, int]:
         """The next line and its number, with the further lines that a quoted cell runs on over."""
@@ -88,11 +95,12 @@ class CsvText:
         self, separator: str, width: int, is_tsv: bool
     ) -> Iterator[tuple[Row, int, str] | Bulk]:
         """Each row's cells, first line and text; or many regular rows at once."""
-        stream, streamed = StringIO(), ""
+        stream, streamed, tried_in_bulk = StringIO(), "", b""
         dialect = {"delimiter": separator, "skipinitialspace": not is_tsv, "strict": True}
         while self._place < len(self._text) or self._fill():
-            if streamed is not self._text:
+            if tried_in_bulk is not self._data:
                 yield from self._regular_rows(separator, width, is_tsv)
+                tried_in_bulk = self._data
                 stream, streamed = StringIO(self._text, newline="\n"), self._text
             stream.seek(self._place)
             reader, first = csv.reader(stream, **dialect), self.line
@@ -129,7 +137,7 @@ class CsvText:
         data = self._rest()
         if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
             cells, lines, used = cut
-            yield Bulk(cells, self.line + lines[:-1])
+            yield Bulk(cells, used, self.line + lines[:-1])
             self._hold(data[used:])
             self.line += int(lines[-1])
 
@@ -181,7 +189,8 @@ class CsvText:
         return bool(more)
 
     def _hold(self, data: bytes) -> None:
-        self._data, self._text, self._place = data, data.decode("utf-8", "surrogateescape"), 0
+        self._data, self._place = data, 0
+        vars(self).pop("_text", None)
 
     def _rest(self) -> bytes:
         """The bytes from the next row on."""
