@@ -115,7 +115,7 @@ def binary_kind(head: bytes, name: str = "") -> str | None:
     if head.startswith(_MAGIC):
         return next(kind for magic, kind in _DOCUMENTS.items() if head.startswith(magic))
     head = head[:HEAD]
-    if b"\0" not in head:
+    if 0 not in head:
         return None
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", head))
     is_stray = name.lower().endswith(TEXT_EXTENSIONS) and controls * 20 < len(head)

@@ -48,7 +48,9 @@ def recode(data: bytes, encoding: str) -> bytes:
 
 
 def with_unix_lines(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    if ord("\r") not in data:  # on a short text, looking for b"\r" takes several times as long
+        return data
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def open_bytes(path: str, stop: int | None = None) -> BufferedReader:
