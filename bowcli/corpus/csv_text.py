@@ -39,8 +39,7 @@ csv = _own_csv_module()
 class Bulk(Struct):
     """Many regular rows, with their cells and lines as `RegularRows` takes them."""
 
-    cells: str
-    size: int
+    cells: bytes
     lines: Array
 
 
@@ -137,7 +136,7 @@ class CsvText:
         data = self._rest()
         if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
             cells, lines, used = cut
-            yield Bulk(cells, used, self.line + lines[:-1])
+            yield Bulk(cells, self.line + lines[:-1])
             self._hold(data[used:])
             self.line += int(lines[-1])
 

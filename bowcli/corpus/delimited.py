@@ -50,9 +50,7 @@ def _rows(
         if isinstance(row, Bulk):
             header.note_row()
             yield from gatherer.flush()
-            yield RegularRows(
-                row.cells, row.size, row.lines, gatherer.origin, width, header.columns
-            )
+            yield RegularRows(row.cells, row.lines, gatherer.origin, width, header.columns)
             continue
         cells, line, raw = row
         if (written := gatherer.checked(raw, line)) is None:

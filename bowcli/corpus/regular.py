@@ -10,6 +10,7 @@ from bowcli.arrays.segments import Array, Bytes, look_up
 from bowcli.corpus.headers import as_keys
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.records import Records, add_records
+from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 
 QUOTE, NEWLINE = ord('"'), ord("\n")
@@ -22,12 +23,15 @@ _MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3, 
 class RegularRows(Struct):
     """A piece of such rows."""
 
-    cells: str  # each is ended by a zero
-    size: int  # of the rows, in bytes
+    cells: bytes  # each is ended by a zero byte, and may hold DROPPED
     lines: Array  # where each row starts
     origin: Origin
     width: int
     columns: dict[str, int]  # of the fields that are wanted
+
+    @property
+    def size(self) -> int:
+        return len(self.cells)
 
     @property
     def cargo(self) -> int:
@@ -35,7 +39,7 @@ class RegularRows(Struct):
 
     def read(self, reading: Reading, batch: Batch) -> int:
         settings = reading.input
-        cells = self.cells.split("\0")[:-1]
+        cells = self.cells.decode(errors="ignore").split("\0")[:-1]  # only DROPPED is invalid
         columns = {field: cells[place :: self.width] for field, place in self.columns.items()}
         for field in {settings.id_field, settings.label_field}.intersection(columns):
             if field not in settings.text_field:
@@ -51,7 +55,7 @@ def allows_regular_rows(reading: Reading, separator: str) -> bool:
 
 def cut_regular(
     data: bytes, separator: str, width: int, has_quotes: bool
-) -> tuple[str, Array, int] | None:
+) -> tuple[bytes, Array, int] | None:
     """Cuts the whole rows in `data` into cells. Gives None if there is none, or one is irregular.
 
     Beside the cells, it gives the number of lines before each row and before the rest of the data,
@@ -66,7 +70,7 @@ def cut_regular(
     last_cells = np.flatnonzero(is_break[cell_ends])
     if not len(last_cells) or np.any(np.diff(last_cells, prepend=-1) != width):
         return None
-    if b"\0" in data or DROPPED in data or (is_quote.any() and not has_quotes):
+    if b"\0" in data or not is_utf8(data) or (is_quote.any() and not has_quotes):
         return None
     cell_ends = cell_ends[: last_cells[-1] + 1]
     ends, quotes = marks[cell_ends], marks[np.flatnonzero(is_quote[: cell_ends[-1]])]
@@ -76,14 +80,10 @@ def cut_regular(
     cells = text.copy()
     cells[ends], cells[quotes] = 0, ord(DROPPED)
     cells[quotes[::2][text[quotes[::2] - 1] == QUOTE]] = QUOTE  # the second of a doubled quote
-    try:
-        spelled = cells.tobytes().replace(DROPPED, b"").decode()
-    except UnicodeDecodeError:
-        return None
     if _has_blank_row(cells, starts[::width]):
         return None
     lines = np.cumsum(is_break, dtype=np.int32)[cell_ends[last_cells]]
-    return spelled, np.append(0, lines), len(text)
+    return cells.tobytes(), np.append(0, lines), len(text)
 
 
 def quotes_bound_cells(text: Bytes, quotes: Array, separator: str) -> bool:
