@@ -182,9 +182,8 @@ class Inputs:
             format = format or shown_format(opened.text_head(), origin, self.reading.input)
             is_compressed = self._are_packed[place] or opened.is_compressed
             if origin.stamp and format in WHOLE_FORMATS and not is_compressed:
-                yield UnopenedFiles(
-                    os.getcwd(), [origin], [format], weight_of(origin.stamp.size, format)
-                )
+                weight = weight_of(origin.stamp.size, format)
+                yield UnopenedFiles(os.getcwd(), [origin], [format], weight)
             elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
                 yield bundle
             else:
@@ -220,6 +219,5 @@ class Inputs:
 
 def _weight(origin: Origin, format: str | None, has_packed_name: bool) -> int:
     size = origin.stamp.size if origin.stamp else 0
-    return weight_of(
-        size * USUAL_COMPRESSION if has_packed_name or format == "parquet" else size, format
-    )
+    is_compressed = has_packed_name or format == "parquet"
+    return weight_of(size * USUAL_COMPRESSION if is_compressed else size, format)

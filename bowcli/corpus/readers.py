@@ -54,15 +54,8 @@ class UnopenedFiles(Struct):
         """A list for each field is pickled several times as fast as two objects for each file."""
         paths, names, stamps, *others = zip(*map(astuple, self.origins), strict=True)
         stamp_fields = list(zip(*map(astuple, stamps), strict=True))
-        return _unpickled, (
-            self.folder,
-            self.formats,
-            self.size,
-            paths,
-            names,
-            stamp_fields,
-            others,
-        )
+        fields = paths, names, stamp_fields, others
+        return _unpickled, (self.folder, fields, self.formats, self.size)
 
     def read(self, reading: Reading, batch: Batch) -> int:
         # Opening a short path is quicker, and there may be millions of them.
@@ -86,7 +79,7 @@ class UnopenedFiles(Struct):
 
 
 def _unpickled(
-    folder: str, formats: list[str | None], size: int, *fields: Sequence[Any]
+    folder: str, fields: tuple[Any, ...], formats: list[str | None], size: int
 ) -> UnopenedFiles:
     paths, names, stamp_fields, others = fields
     origins = list(map(Origin, paths, names, map(Stamp, *stamp_fields), *others))
