@@ -218,6 +218,6 @@ class Inputs:
 
 
 def _weight(origin: Origin, format: str | None, has_packed_name: bool) -> int:
-    size = origin.stamp.size if origin.stamp else 0
+    size = origin.size or 0
     is_compressed = has_packed_name or format == "parquet"
     return weight_of(size * USUAL_COMPRESSION if is_compressed else size, format)
