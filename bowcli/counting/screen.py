@@ -11,8 +11,8 @@ import numpy as np
 from msgspec import Struct
 
 from bowcli.arrays.hash_tables import MIXER
-from bowcli.arrays.segments import Array, Mask, look_up, steps
-from bowcli.arrays.strings import Strings
+from bowcli.arrays.segments import Array, Mask, equal_runs, look_up, sizes_between, steps
+from bowcli.arrays.strings import STEP, Strings
 from bowcli.counting.pruning import limits_for
 from bowcli.settings.shared import Analysis, Pruning
 
@@ -61,15 +61,23 @@ class Screen(Struct):
         return (passes & np.uint8(1)).view(bool)  # type: ignore[no-any-return]
 
 
+def filled_slots(slots: Array) -> tuple[Array, Array]:
+    """The distinct ones in order, and how often each occurs. It sorts `slots` in place."""
+    slots.sort()
+    runs = equal_runs(slots)
+    return look_up(slots, runs[:-1]), np.minimum(sizes_between(runs), MOST_COUNTED).astype(np.uint8)
+
+
 class Sketch:
     def __init__(self, bits: int) -> None:
-        self._bits, self._counts = bits, np.zeros(1 << bits, np.uint16)
+        self._bits, self._counts = bits, np.zeros(1 << bits, np.uint8)
 
-    def add(self, slots: Array) -> None:
-        for some in steps(len(slots), 0xFFFF - MOST_COUNTED):  # so that no count can overflow
+    def add(self, slots: Array, counts: Array) -> None:
+        """Takes what `filled_slots` gave. Slots in order are reached several times as fast."""
+        for some in steps(len(slots), STEP):
             places = slots[some].astype(np.intp)
-            np.add.at(self._counts, places, np.uint16(1))
-            self._counts[places[look_up(self._counts, places) > MOST_COUNTED]] = MOST_COUNTED
+            before = look_up(self._counts, places)
+            self._counts[places] = before + np.minimum(counts[some], MOST_COUNTED - before)
 
     def screen(self, least: int) -> Screen:
         passes = np.packbits(self._counts >= min(least, MOST_COUNTED), bitorder="little")

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bowcli.arrays.segments import Array
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import Strings
 from bowcli.corpus.reading import Corpus
@@ -14,7 +15,7 @@ from bowcli.counting.engine import Engine, Scanned
 from bowcli.counting.ngrams import ngram_starts
 from bowcli.counting.parts import Part
 from bowcli.counting.pruning import limits_for
-from bowcli.counting.screen import Sketch, slots_of, unit_hashes
+from bowcli.counting.screen import Sketch, filled_slots, slots_of, unit_hashes
 from bowcli.counting.streams import Stream
 from bowcli.model import Matrix, Rows, StoredRows, Vocabulary
 from bowcli.operations.count import prune_parts, read_through
@@ -22,7 +23,10 @@ from bowcli.operations.recipe import Recipe
 from bowcli.operations.tasks import plan_for
 from bowcli.report import PRUNED_TERMS, Event, Report, Tally
 from bowcli.runtime.resources import Runtime
+from bowcli.settings.shared import Analysis
 
+SLOTS_AT_ONCE = 1 << 21  # sorted by a worker, which spares the one process that adds them up
+BYTES_A_SLOT = 100  # of the room, of which sorting takes about a third
 _NOTHING = np.zeros(0, np.uint8)
 
 
@@ -31,9 +35,13 @@ class _Surveyed(Struct):
 
     units: Stored
     streams: list[StoredRows]  # whose columns are the units in order
-    slots: list[Stored]  # of its n-grams
+    slots: list[tuple[Stored, Stored]]  # those that its n-grams fill, and how often
     is_worth_workers: bool = True
     needs_all_memory: bool = False
+
+    def add_slots(self, slots: list[Array], shelf: Shelf) -> None:
+        filled, counts = filled_slots(np.concatenate(slots))
+        self.slots.append((shelf.put(filled), shelf.put(counts)))
 
 
 def count_screened(
@@ -45,7 +53,8 @@ def count_screened(
     sketch, tasks = Sketch(bits), []
     for task in read_through(corpus, plan, engine, partial(_survey, bits), runtime, report):
         while task.slots:
-            sketch.add(task.slots.pop().read())
+            slots, counts = task.slots.pop()
+            sketch.add(slots.read(), counts.read())
         longest = max(int(block.sizes.read().max()) for block in task.streams)
         tasks.append(replace(task, needs_all_memory=longest * 8 > plan.large_piece))
     limits = limits_for(recipe.pruning, tally[Event.DOCUMENT], analysis)
@@ -87,20 +96,30 @@ def _survey(
     tally: Tally,
     advance: Callable[[], None],
 ) -> Iterator[_Surveyed]:
-    shortest, longest = engine.analysis.ngrams
+    most = min(engine.room // BYTES_A_SLOT, SLOTS_AT_ONCE)
     for units, batches in scanned:
         hashes, surveyed = unit_hashes(units), _Surveyed(shelf.put(units.packed()), [], [])
+        slots: list[Array] = []
         for documents, stream in batches:
-            starts = ngram_starts(stream, longest)
-            slots = slots_of(stream.through(hashes).ids, longest, bits)
-            next(starts)  # single words are not screened
-            found = [own[where] for own, where in zip(slots, starts, strict=True)]
-            surveyed.slots += map(shelf.put, found[max(shortest - 2, 0) :])
+            if sum(map(len, slots)) > most:
+                surveyed.add_slots(slots, shelf)
+                slots = []
+            slots += _slots_of_ngrams(stream, hashes, engine.analysis, bits)
             rows = Rows(stream.sizes, stream.ids, _NOTHING, _NOTHING, documents)
             surveyed.streams.append(rows.onto(shelf))
             for _ in range(2):  # the progress bar expects two steps for each batch
                 advance()
+        surveyed.add_slots(slots, shelf)
         yield surveyed
+
+
+def _slots_of_ngrams(stream: Stream, hashes: Array, analysis: Analysis, bits: int) -> list[Array]:
+    shortest, longest = analysis.ngrams
+    starts = ngram_starts(stream, longest)
+    next(starts)  # single words are not screened
+    slots = slots_of(stream.through(hashes).ids, longest, bits)
+    found = [own[where] for own, where in zip(slots, starts, strict=True)]
+    return found[max(shortest - 2, 0) :]
 
 
 def _count(engine: Engine, task: _Surveyed, shelf: Shelf) -> tuple[list[Part], Tally]:
