@@ -8,7 +8,7 @@ import pytest
 from bowcli.arrays.hash_tables import MISSING, KeyTable, StringTable
 from bowcli.arrays.numbers import number_strings
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import sort_each
+from bowcli.arrays.segments import sort_each, stable_order
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 
@@ -91,3 +91,15 @@ def test_many_weights_are_spelled_as_a_few_are():
         own for few in np.array_split(values, 9) for own in number_strings(few).tolist()
     ]
     assert np.array_equal(np.array(spelled, np.float32), values)
+
+
+@pytest.mark.parametrize(
+    ("bits", "dtype"), [(9, "i4"), (32, "u4"), (51, "i8"), (63, "i8"), (64, "u8")]
+)
+def test_stable_order_agrees_with_sorted(bits, dtype):
+    rng = random.Random(bits)
+    some = [rng.getrandbits(bits) for _ in range(300)]
+    keys = [rng.choice(some) ^ rng.getrandbits(2) for _ in range(20_000)]
+    assert stable_order(np.array(keys, dtype)).tolist() == sorted(
+        range(20_000), key=keys.__getitem__
+    )

@@ -115,12 +115,14 @@ def sort_each(keys: Array, sizes: Array) -> None:
 
 
 def stable_order(keys: Array) -> Array:
-    """A stable argsort of non-negative integers, by the much faster plain sort where it fits."""
+    """A stable argsort of non-negative integers, by the much faster plain sort."""
     bits, key_bits = len(keys).bit_length(), int(keys.max(initial=0)).bit_length()
     if key_bits <= 16:  # for which NumPy has a radix sort
         return np.argsort(keys.astype(np.uint16), kind="stable")
-    if key_bits + bits > 64:
-        return np.argsort(keys, kind="stable")
+    if key_bits + bits > 64:  # no room for the places, so the low half goes first
+        low_bits = key_bits // 2
+        order = stable_order(keys & (1 << low_bits) - 1)
+        return look_up(order, stable_order(look_up(keys, order) >> low_bits))
     packed = keys.astype(np.uint64)
     packed <<= bits
     packed |= np.arange(len(keys), dtype=np.uint64)
