@@ -21,7 +21,7 @@ from bowcli.operations.repeats import Repeats
 from bowcli.operations.shuffle import Sample, merge_on_workers, sample_of
 from bowcli.operations.tasks import Counting, Result, Task, plan_for, tasks_of
 from bowcli.report import Event, Report, Tally
-from bowcli.runtime.executors import Kept, submit_ahead
+from bowcli.runtime.executors import Kept, made_ahead
 from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.runtime.spread import Spread
@@ -79,7 +79,7 @@ def _count(
     tasks, workers = tasks_of(corpus, plan, runtime)
     results, outlines, done = [], [], 0
     runtime.progress("Counting", done, corpus.size)
-    for result, wanted in submit_ahead(submit, tasks, 2 * workers):
+    for result, wanted in made_ahead(map(submit, tasks), 2 * workers):
         (outline,) = executor.fetch([wanted])
         report.tally.absorb(outline.tally)
         done += outline.size

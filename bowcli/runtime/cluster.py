@@ -13,7 +13,7 @@ import bowcli
 from bowcli.analysis.characters import unicode_version
 from bowcli.arrays.shelf import Shelf, in_memory
 from bowcli.errors import DataError, require_extra
-from bowcli.runtime.executors import Done, Executor, Kept, R, T, Work, submit_ahead
+from bowcli.runtime.executors import Done, Executor, Kept, R, T, Work, made_ahead
 from bowcli.runtime.folder import TemporaryFolder
 
 PATIENCE = 5  # seconds to wait for the scheduler, and for a first worker
@@ -68,7 +68,7 @@ class Cluster(Executor):
     def fetch(self, kept: Iterable[Kept]) -> Iterator[Any]:
         """Tasks that are made on demand are asked for a few ahead, to keep all workers busy."""
         if not isinstance(kept, list):
-            kept = submit_ahead(_itself, iter(kept), 2 * self.workers(1))
+            kept = made_ahead(kept, 2 * self.workers(1))
         return map(self._result, kept)
 
     def _result(self, future: Any) -> Any:

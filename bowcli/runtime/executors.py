@@ -105,15 +105,15 @@ def _run(work: Work[T, R], task: T, shelf: Shelf) -> Done[R]:
     return work(task, shelf), shelf.path
 
 
-def submit_ahead(submit: Callable[[T], R], tasks: Iterator[T], ahead: int) -> Iterator[R]:
+def made_ahead(submitted: Iterable[R], ahead: int) -> Iterator[R]:
     """Reads and submits on a thread of its own, so that a silent pipe holds back no result."""
     queue: SimpleQueue[R | BaseException | None] = SimpleQueue()
     room, is_wanted = Semaphore(ahead), True
 
     def feed() -> None:
         try:
-            for task in tasks:
-                queue.put(submit(task))
+            for item in submitted:
+                queue.put(item)
                 room.acquire()
                 if not is_wanted:
                     return

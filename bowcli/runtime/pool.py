@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
+from itertools import chain
 from threading import Thread
 from typing import Any
 
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.threads import in_background
 from bowcli.errors import DataError
-from bowcli.runtime.executors import Done, R, T, Work, submit_ahead
+from bowcli.runtime.executors import Done, R, T, Work, made_ahead
 from bowcli.runtime.folder import TemporaryFolder
 
 _work: Work[Any, Any]  # in a worker
@@ -45,8 +46,10 @@ def in_workers(
         return future
 
     try:
-        pool.submit(int)  # forks now, before there is another busy thread
-        yield from (future.result() for future in submit_ahead(submit, tasks, workers))
+        # This forks: before there is another busy thread, and after pickling, which would
+        # otherwise copy each page that it touches.
+        futures = chain([submit(next(tasks))], map(submit, tasks))
+        yield from (future.result() for future in made_ahead(futures, workers))
     except BrokenProcessPool as error:
         raise DataError(
             "A worker process was killed, perhaps for lack of memory.\n"
