@@ -19,7 +19,7 @@ from bowcli.settings.values import as_plain_path, text
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
-NAME_ENCODING = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+PRIVATE = ("/dev/fd", "/dev/std")  # names by which another process could not open a file
 WORTH_NAMING = (Event.UNLABELLED, Event.SPECIAL, Event.REVISITED)  # in the summary
 
 
@@ -75,30 +75,39 @@ class Walk:
 
     def _add_folder(self, root: str, status: os.stat_result) -> None:
         visited = {identity_of(root, status)}
-        stack = [("", self._entries(root))]  # not recursion: a tree can be deeper than Python goes
+        stack = [self._add_files(root, "")]  # not recursion: a tree can be deeper than Python goes
         while stack:
-            above, entries = stack[-1]
-            top = above.partition("/")[0]
-            for entry in entries:
-                if (found := self._status(entry)) is None:
+            for path, relative, key in stack[-1]:
+                if key in visited:
+                    self._pass_over(path, Event.REVISITED)
                     continue
-                path, relative = entry.path, above + entry.name
-                key, is_folder = identity_of(path, found), stat.S_ISDIR(found.st_mode)
-                reason = self._reason_by_name(relative, is_folder, key)
-                if not is_folder and not stat.S_ISREG(found.st_mode) and reason != Event.EXCLUDED:
-                    reason = Event.SPECIAL
-                if is_folder and key in visited:
-                    reason = reason or Event.REVISITED
-                if reason:
-                    self._pass_over(path, reason)
-                elif not is_folder:
-                    self._add(path, _stamp_of(path, found), key, top, is_named=False)
-                else:
-                    visited.add(key)
-                    stack.append((relative + "/", self._entries(path)))
-                    break
+                visited.add(key)
+                stack.append(self._add_files(path, relative + "/"))
+                break
             else:
                 stack.pop()
+
+    def _add_files(self, folder: str, above: str) -> Iterator[tuple[str, str, Identity]]:
+        """Adds a folder's files in order, and pauses to give each folder that lies among them."""
+        self.folders.append(folder)
+        names, start = os.listdir(folder), os.path.join(folder, "")
+        names.sort(key=None if "".join(names).isascii() else os.fsencode)  # by bytes either way
+        top, is_private = above.partition("/")[0], folder.startswith(PRIVATE)
+        for name in names:
+            path, relative = start + name, above + name
+            if (status := self._status(name, path)) is None:
+                continue
+            key = identity_of(path, status)
+            is_file, is_folder = stat.S_ISREG(status.st_mode), stat.S_ISDIR(status.st_mode)
+            reason = self._reason_by_name(relative, is_folder, key)
+            if not is_file and not is_folder and reason != Event.EXCLUDED:
+                reason = Event.SPECIAL
+            if reason:
+                self._pass_over(path, reason)
+            elif is_file:
+                self._add(path, text(path), None if is_private else Stamp.of(status), key, top)
+            else:
+                yield path, relative, key
 
     def _add_url(self, url: str) -> None:
         from bowcli.formats.remote import find
@@ -107,15 +116,17 @@ class Walk:
         if (local := on_disk(url)) and (archive := identity(local)):
             self.by_identity[archive] = Origin(local, shown(local), None)
         if "" in found:
-            self._add(url, found[""], shown(url), shown(url).split("/")[-2], is_named=True)
+            name = shown(url)
+            self._add(url, name, found[""], name, name.split("/")[-2], is_named=True)
         elif MANIFEST in found and (manifest := manifest_in(url)):
-            self._add(manifest, found[MANIFEST], shown(manifest), "", is_named=True)
+            name = shown(manifest)
+            self._add(manifest, name, found[MANIFEST], name, "", is_named=True)
         else:
             for relative in sorted(found, key=lambda name: name.encode().split(b"/")):
                 if not self._is_passed_over(url, relative, passed):
                     own = inside(url, relative)
                     folder = relative.partition("/")[0] if "/" in relative else ""
-                    self._add(own, found[relative], shown(own), folder, is_named=False)
+                    self._add(own, shown(own), found[relative], shown(own), folder)
 
     def _is_passed_over(self, url: str, relative: str, passed: set[str]) -> bool:
         """Whether its own name or a folder's rules it out. `passed` lets each count only once."""
@@ -144,23 +155,18 @@ class Walk:
             self.files[first:] = [file for file in found if file.path not in cards]
             self._tally.add(Event.CARD, len(cards), *(f.name for f in found if f.path in cards))
 
-    def _entries(self, folder: str) -> Iterator[os.DirEntry[str]]:
-        self.folders.append(folder)
-        with os.scandir(folder) as entries:
-            return iter(sorted(entries, key=lambda entry: entry.name.encode(*NAME_ENCODING)))
-
-    def _status(self, entry: os.DirEntry[str]) -> os.stat_result | None:
+    def _status(self, name: str, path: str) -> os.stat_result | None:
         """None for what is hidden."""
-        if entry.name.startswith(HIDDEN):
-            if not entry.name.startswith(".bowcli-"):  # an output that is being written
+        if name.startswith(HIDDEN):
+            if not name.startswith(".bowcli-"):  # an output that is being written
                 self._tally.add(Event.HIDDEN)
             return None
         try:
-            status = os.stat(entry.path)  # on Windows, `entry.stat` leaves out the inode
+            status = os.stat(path)
         except OSError:
-            if not entry.is_symlink():
+            if not os.path.islink(path):
                 raise
-            status = entry.stat(follow_symlinks=False)
+            status = os.lstat(path)
         if sys.platform == "win32" and status.st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
             self._tally.add(Event.HIDDEN)
             return None
@@ -178,14 +184,21 @@ class Walk:
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
     def _add_named(self, path: str, status: os.stat_result, folder: str) -> None:
-        stamp = _stamp_of(path, status) if stat.S_ISREG(status.st_mode) and path != "-" else None
+        is_file = stat.S_ISREG(status.st_mode) and path != "-" and not path.startswith(PRIVATE)
+        name = STANDARD_INPUT if path == "-" else shown(path)
         key = identity_of(0 if path == "-" else path, status)
-        self._add(path, stamp, key, folder, is_named=True)
+        self._add(path, name, Stamp.of(status) if is_file else None, key, folder, is_named=True)
 
     def _add(
-        self, path: str, stamp: Stamp | None, key: Identity, folder: str, *, is_named: bool
+        self,
+        path: str,
+        name: str,
+        stamp: Stamp | None,
+        key: Identity,
+        folder: str,
+        *,
+        is_named: bool = False,
     ) -> None:
-        name = STANDARD_INPUT if path == "-" else shown(path)
         partitions = _partitions(name) if "=" in name else ()
         label = dict(partitions).get(self._label_field) if partitions else None
         if self._label_from == "input":
@@ -195,11 +208,6 @@ class Walk:
         origin = Origin(path, name, stamp, label or None, is_named, partitions)
         self.files.append(origin)
         self.by_identity[key] = origin
-
-
-def _stamp_of(path: str, status: os.stat_result) -> Stamp | None:
-    """None for a file that another process could not open by this name."""
-    return None if path.startswith(("/dev/fd", "/dev/std")) else Stamp.of(status)
 
 
 def _partitions(path: str) -> tuple[tuple[str, str], ...]:
