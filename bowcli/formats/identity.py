@@ -24,16 +24,18 @@ class Stamp(Struct, frozen=True, gc=False):
 
     def fits(self, file: IO[bytes] | int, *, by_inode: bool) -> bool:
         """A file at a URL brings its own stamp, where `modified` stands for its ETag, if any."""
-        raw = getattr(file, "raw", file)
-        if hasattr(raw, "stamp"):
+        if isinstance(file, int):
+            status = os.fstat(file)
+        elif hasattr(raw := getattr(file, "raw", file), "stamp"):
             now: Stamp = raw.stamp or self
             if now.modified and self.modified and now.modified != self.modified:
                 return False
             return now.size == self.size
-        status = os.fstat(file if isinstance(file, int) else file.fileno())
+        else:
+            status = os.fstat(file.fileno())
         if by_inode and self.inode and self.inode != status.st_ino:
             return False
-        return (self.size, self.modified) == (status.st_size, status.st_mtime_ns)
+        return self.size == status.st_size and self.modified == status.st_mtime_ns
 
 
 def identity_of(file: str | int, status: os.stat_result) -> Identity:

@@ -27,6 +27,7 @@ from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input
 
 Opened = Inputs | MatrixFile | Vocabulary
+STRAY_OUTPUTS = (".npz", ".vocab.json")  # which a folder may hold beside its documents
 
 
 def keep_one_labelling(settings: Settings) -> None:
@@ -57,10 +58,11 @@ def find_files(
             report.will_read(path)
         walk.add(path)
     report.paths_read += walk.folders
-    for file in walk.files:
-        is_stray_output = not file.is_named and file.path.endswith((".npz", ".vocab.json"))
-        if file.size is not None and not is_stray_output:
-            report.paths_read.append(file.path)
+    report.paths_read += [
+        file.path
+        for file in walk.files
+        if file.stamp and (file.is_named or not file.path.endswith(STRAY_OUTPUTS))
+    ]
     return walk
 
 
