@@ -1,5 +1,6 @@
 """The corpus that some files make: its pieces, and how its records can be written back."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -8,9 +9,10 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from bowcli.arrays.segments import equal_runs, portions
+from bowcli.arrays.segments import Array, equal_runs, portions
 from bowcli.corpus.documents.extraction import MODULES
 from bowcli.corpus.fields import NamedFields
+from bowcli.corpus.file_kinds import FileKind, FileKinds
 from bowcli.corpus.hints import other_reading, unused_fields
 from bowcli.corpus.keeping import KeptDocuments
 from bowcli.corpus.opening import OpenInput
@@ -20,18 +22,12 @@ from bowcli.corpus.readers import (
     FileBundle,
     UnopenedFiles,
     can_be_cut,
+    cost_of,
     pieces_of,
     weight_of,
 )
 from bowcli.corpus.reading import USUAL_COMPRESSION, Crew, Failure, Origin, Piece, Reading
-from bowcli.corpus.recognition import (
-    COMPRESSIONS,
-    RECORD_EXTENSIONS,
-    TITLES,
-    is_packed,
-    shown_format,
-    stated_format,
-)
+from bowcli.corpus.recognition import COMPRESSIONS, RECORD_EXTENSIONS, TITLES, shown_format
 from bowcli.corpus.verbatim import Encoding
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.signatures import HEAD, is_matrix, own_output
@@ -41,6 +37,7 @@ from bowcli.settings.locations import is_url, shown
 
 AS_WRITTEN = dict.fromkeys(("json", "parquet", "spreadsheet"), "jsonl")
 LARGEST_BUNDLE = 1 << 30  # of text, whose counts one worker holds
+UNKNOWN = -1  # the size of a pipe
 
 
 class Inputs:
@@ -60,14 +57,16 @@ class Inputs:
         self._headers: dict[bytes, bytes] = {}  # as written, by their text with plain line ends
         self._encodings: set[Encoding] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
-        self._formats = [stated_format(origin, reading.input) for origin in files]
-        self._are_packed = [is_packed(origin.name) for origin in files]
-        self._weights = np.fromiter(map(_weight, files, self._formats, self._are_packed), np.int64)
+        self._sizes = np.array([file.stamp.size if file.stamp else UNKNOWN for file in files], int)
+        self._kinds = FileKinds((file.name for file in files), reading.input)
+        text_sizes = np.maximum(self._sizes, 0) * self._kinds.each(_compression, int)
+        costs = self._kinds.each(lambda kind: cost_of(kind.format), int)
+        self._weights: Array = weight_of(text_sizes, costs)
 
-    @cached_property
+    @property
     def size(self) -> int | None:
         """About the sum of the pieces' sizes; None if there is a pipe."""
-        return int(self._weights.sum()) if all(origin.stamp for origin in self.files) else None
+        return None if UNKNOWN in self._sizes else int(self._weights.sum())
 
     @cached_property
     def _only(self) -> OpenInput | None:
@@ -156,33 +155,32 @@ class Inputs:
             yield Failure(error)
 
     def _pieces(self, crew: Crew | None) -> Iterator[Piece]:
-        choices = map(self._is_for_worker, self.files, self._formats, self._are_packed)
-        are_for_workers = np.fromiter(choices, bool)
+        largest = self._kinds.each(self._largest_for_worker, float)
+        are_for_workers = (self._sizes != UNKNOWN) & (self._sizes <= largest)
+        formats = self._kinds.each(lambda kind: kind.format, object)
         for first, stop in pairwise(equal_runs(are_for_workers).tolist()):
             if are_for_workers[first]:
                 for group in portions(self._weights[first:stop], self.reading.batch_bytes // 4):
-                    yield self._unopened(slice(first + group.start, first + group.stop))
+                    some = slice(first + group.start, first + group.stop)
+                    size = int(self._weights[some].sum())
+                    yield UnopenedFiles(os.getcwd(), self.files[some], formats[some].tolist(), size)
             else:
                 for place in range(first, stop):
                     yield from self._open(place, crew)
         if self._only:
             self._only.close()
 
-    def _unopened(self, some: slice) -> UnopenedFiles:
-        size = int(self._weights[some].sum())
-        return UnopenedFiles(os.getcwd(), self.files[some], self._formats[some], size)
-
     def _open(self, place: int, crew: Crew | None) -> Iterator[Piece]:
-        origin, format = self.files[place], self._formats[place]
+        origin, format = self.files[place], self._kinds[place].format
         bundle = self._bundle(place, crew)
         if bundle and crew and bundle.size <= crew.share:
             yield bundle
             return
         with closing(self._only or OpenInput(origin, self.reading, self._new_path)) as opened:
             format = format or shown_format(opened.text_head(), origin, self.reading.input)
-            is_compressed = self._are_packed[place] or opened.is_compressed
+            is_compressed = self._kinds[place].is_packed or opened.is_compressed
             if origin.stamp and format in WHOLE_FORMATS and not is_compressed:
-                weight = weight_of(origin.stamp.size, format)
+                weight = int(weight_of(origin.stamp.size, cost_of(format)))
                 yield UnopenedFiles(os.getcwd(), [origin], [format], weight)
             elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
                 yield bundle
@@ -195,18 +193,22 @@ class Inputs:
         is_far = crew and (crew.elsewhere or (is_url(origin.path) and not self._only))
         if not is_far or origin.size is None or self.reading.keeps_records:
             return None
-        bundle = FileBundle(weight, origin.from_anywhere(os.getcwd()), self._formats[place])
+        bundle = FileBundle(weight, origin.from_anywhere(os.getcwd()), self._kinds[place].format)
         return bundle if bundle.size <= LARGEST_BUNDLE else None
 
-    def _is_for_worker(self, origin: Origin, format: str | None, has_packed_name: bool) -> bool:
-        """To write records back, this process must see their header and encoding."""
-        if origin.stamp is None or has_packed_name:
-            return False
-        if format in WHOLE_FORMATS:
-            return True
-        if self._only or self.reading.keeps_records or origin.stamp.size > SMALL_FILE:
-            return False
-        return format == "spreadsheet" or (format is None and not self.reading.input.split)
+    def _largest_for_worker(self, kind: FileKind) -> float:
+        """The size up to which a file is left unopened, for its worker.
+
+        To write records back, this process must see their header and encoding.
+        """
+        if kind.is_packed:
+            return -math.inf
+        if kind.format in WHOLE_FORMATS:
+            return math.inf
+        if self._only or self.reading.keeps_records:
+            return -math.inf
+        may_be_whole = kind.format is None and not self.reading.input.split
+        return SMALL_FILE if may_be_whole or kind.format == "spreadsheet" else -math.inf
 
     def _read(self, opened: OpenInput, format: str, crew: Crew | None) -> Iterator[Piece]:
         for piece in pieces_of(opened, format, self.reading, crew):
@@ -217,7 +219,5 @@ class Inputs:
             self._headers.setdefault(with_unix_lines(opened.header), opened.header)
 
 
-def _weight(origin: Origin, format: str | None, has_packed_name: bool) -> int:
-    size = origin.size or 0
-    is_compressed = has_packed_name or format == "parquet"
-    return weight_of(size * USUAL_COMPRESSION if is_compressed else size, format)
+def _compression(kind: FileKind) -> int:
+    return USUAL_COMPRESSION if kind.is_packed or kind.format == "parquet" else 1

@@ -6,9 +6,11 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from bowcli.arrays.segments import Array
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.documents.extraction import MODULES, BadDocument, Extraction
@@ -33,9 +35,13 @@ READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
 
 
-def weight_of(size: int, format: str | None) -> int:
-    extra = min(size * (COSTS[format] - 1), MOST_EXTRA_COST) if format in COSTS else 0
-    return size + extra + FILE_WEIGHT
+def cost_of(format: str | None) -> int:
+    return COSTS.get(format or "file", 1)
+
+
+def weight_of(size: Array | int, cost: Array | int) -> Any:
+    """How many bytes of plain text would take as long as a file, or as each of some files."""
+    return size + np.minimum(size * (cost - 1), MOST_EXTRA_COST) + FILE_WEIGHT
 
 
 class UnopenedFiles(Struct):
@@ -63,9 +69,10 @@ class UnopenedFiles(Struct):
         limit, size = reading.limit, 0
         for origin, format in zip(self.origins, self.formats, strict=True):
             located = origin.from_anywhere(folder) if folder else origin
-            is_large = (origin.size or 0) > limit
+            stated = origin.size or 0
+            is_large = stated > limit
             try:
-                data = _content(located, reading, HEAD if is_large else -1)
+                data = _content(located, stated, reading, HEAD if is_large else -1)
             except OSError as error:
                 reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
                 continue
@@ -86,9 +93,8 @@ def _unpickled(
     return UnopenedFiles(folder, origins, formats, size)
 
 
-def _content(origin: Origin, reading: Reading, most: int) -> bytes:
+def _content(origin: Origin, size: int, reading: Reading, most: int) -> bytes:
     """All of a small file, or at most `most` bytes of a larger one."""
-    size = origin.size or 0
     if size <= SMALL_FILE and not is_url(origin.path):  # a file object would add half to the time
         descriptor = os.open(origin.path, READ_BYTES)
         try:
@@ -138,7 +144,7 @@ class OpenedFile(Struct):
 
     @property
     def size(self) -> int:
-        return weight_of(len(self.data), self.format)
+        return int(weight_of(len(self.data), cost_of(self.format)))
 
     @property
     def cargo(self) -> int:

@@ -29,6 +29,8 @@ EXTENSIONS = RECORD_EXTENSIONS | {
     **dict.fromkeys((".srt", ".vtt"), "subtitles"),
 }
 PROSE_EXTENSIONS = (".txt", ".md", ".rst")
+SIGNATURES = {b"__label__": "fasttext", b"%PDF-": "pdf", b"PAR1\x15": "parquet"}
+_STARTS = tuple(SIGNATURES)
 TITLES = {
     "file": "text",
     "line": "one document a line",
@@ -60,22 +62,18 @@ def extension_of(name: str) -> str:
     return name[name.rfind(".") :] if "." in name else ""
 
 
-def stated_format(origin: Origin, settings: Input) -> str | None:
+def stated_format(name: str, settings: Input) -> str | None:
     """What the options or the name say. None if the content decides."""
     if settings.input_format:
         as_text = {"text": settings.split or "file", "lines": "line"}
         return as_text.get(settings.input_format, settings.input_format)
-    return EXTENSIONS.get(extension_of(origin.name))
+    return EXTENSIONS.get(extension_of(name))
 
 
 def shown_format(head: bytes, origin: Origin, settings: Input) -> str:
     """For an input whose name says nothing. `head` is its start, as UTF-8."""
-    if head.startswith(b"__label__"):
-        return "fasttext"
-    if head.startswith(b"%PDF-"):
-        return "pdf"
-    if head.startswith(b"PAR1\x15"):
-        return "parquet"
+    if head.startswith(_STARTS):
+        return next(format for start, format in SIGNATURES.items() if head.startswith(start))
     if settings.split:
         return settings.split
     if origin.is_pipe:
