@@ -9,11 +9,13 @@ from importlib import import_module
 from typing import Any
 
 gc.disable()  # which saves a fifth of the time, imports included
-sys.modules["scipy"] = None  # type: ignore[assignment]  # or Numba would load its linear algebra
+for unused in ("scipy", "cffi", "yaml"):  # Numba would load them, if they are installed
+    sys.modules[unused] = None  # type: ignore[assignment]
 
 import numba  # noqa: E402
 from llvmlite import binding as llvm  # noqa: E402
-from numba.core import codegen  # noqa: E402
+from numba.core import codegen, entrypoints, inline_closurecall, postproc  # noqa: E402
+from numba.core.typing import npydecl  # noqa: E402
 from numba.extending import register_jitable  # noqa: E402
 
 from bowcli.loops.machine_code import parameter_kinds, this_machine  # noqa: E402
@@ -42,14 +44,20 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
 
 
 def _only_translate() -> None:
-    """Stops Numba from optimising and loading each function, which takes a third of the time."""
+    """Turns off the steps of Numba's that these loops do not need, which take half the time."""
     for owner, step in (
+        # LLVM optimises all functions together afterwards, and another process runs them.
         (codegen.CPUCodeLibrary, "_optimize_functions"),
         (codegen.CPUCodeLibrary, "_optimize_final_module"),
         (codegen.JITCPUCodegen, "_add_module"),
         (codegen.JITCPUCodegen, "set_env"),
+        # The loops have no objects to free, no closures, no whole arrays and no extensions.
+        (postproc.PostProcessor, "run"),
+        (inline_closurecall.InlineClosureCallPass, "run"),
+        (npydecl.NumpyRulesArrayOperator, "generic"),
+        (entrypoints, "init_all"),
     ):
-        setattr(owner, step, lambda *_: None)
+        setattr(owner, step, lambda *_, **__: None)
 
 
 def _with_helpers(loops: tuple[Callable[..., int], ...]) -> list[Any]:
