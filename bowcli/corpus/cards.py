@@ -21,7 +21,7 @@ def cards_among(files: Sequence[Origin]) -> set[str]:
     found = [match for match in matches if match]
     markers = {match.string for match in found if match[1]}
     cards = {match.string for match in found if not match[1]}
-    cards |= {file.path for file in files if _is_loading_script(file.path)}
+    cards.update(filter(_is_loading_script, (f.path for f in files if f.path.endswith(".py"))))
     if not cards:
         return markers
     candidates = markers | cards
@@ -38,8 +38,6 @@ def cards_among(files: Sequence[Origin]) -> set[str]:
 
 def _is_loading_script(path: str) -> bool:
     """Hugging Face names a dataset's script after its folder."""
-    if not path.endswith(".py"):
-        return False
     folder, name = os.path.split(path)
     return name == f"{os.path.basename(folder)}.py"
 

@@ -6,6 +6,8 @@ import stat
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from bowcli.corpus.cards import cards_among
 from bowcli.corpus.reading import Origin
 from bowcli.errors import DataError, UsageError
@@ -105,7 +107,8 @@ class Walk:
             if reason:
                 self._pass_over(path, reason)
             elif is_file:
-                self._add(path, text(path), None if is_private else Stamp.of(status), key, top)
+                stamp = None if is_private else Stamp.of(status)
+                self._add(Origin(path, text(path), stamp, is_named=False), key, top)
             else:
                 yield path, relative, key
 
@@ -116,17 +119,16 @@ class Walk:
         if (local := on_disk(url)) and (archive := identity(local)):
             self.by_identity[archive] = Origin(local, shown(local), None)
         if "" in found:
-            name = shown(url)
-            self._add(url, name, found[""], name, name.split("/")[-2], is_named=True)
+            self._add(Origin(url, shown(url), found[""]), shown(url), shown(url).split("/")[-2])
         elif MANIFEST in found and (manifest := manifest_in(url)):
-            name = shown(manifest)
-            self._add(manifest, name, found[MANIFEST], name, "", is_named=True)
+            self._add(Origin(manifest, shown(manifest), found[MANIFEST]), shown(manifest), "")
         else:
             for relative in sorted(found, key=lambda name: name.encode().split(b"/")):
                 if not self._is_passed_over(url, relative, passed):
                     own = inside(url, relative)
                     folder = relative.partition("/")[0] if "/" in relative else ""
-                    self._add(own, shown(own), found[relative], shown(own), folder)
+                    origin = Origin(own, shown(own), found[relative], is_named=False)
+                    self._add(origin, origin.name, folder)
 
     def _is_passed_over(self, url: str, relative: str, passed: set[str]) -> bool:
         """Whether its own name or a folder's rules it out. `passed` lets each count only once."""
@@ -187,27 +189,22 @@ class Walk:
         is_file = stat.S_ISREG(status.st_mode) and path != "-" and not path.startswith(PRIVATE)
         name = STANDARD_INPUT if path == "-" else shown(path)
         key = identity_of(0 if path == "-" else path, status)
-        self._add(path, name, Stamp.of(status) if is_file else None, key, folder, is_named=True)
+        self._add(Origin(path, name, Stamp.of(status) if is_file else None), key, folder)
 
-    def _add(
-        self,
-        path: str,
-        name: str,
-        stamp: Stamp | None,
-        key: Identity,
-        folder: str,
-        *,
-        is_named: bool = False,
-    ) -> None:
-        partitions = _partitions(name) if "=" in name else ()
-        label = dict(partitions).get(self._label_field) if partitions else None
-        if self._label_from == "input":
-            label = self._input
-        elif self._label_from and path != "-":
-            label = text(folder) if self._label_from == "folder" else os.path.basename(name)
-        origin = Origin(path, name, stamp, label or None, is_named, partitions)
+    def _add(self, origin: Origin, key: Identity, folder: str) -> None:
+        if self._label_from or "=" in origin.name:
+            origin = self._with_label_and_partitions(origin, folder)
         self.files.append(origin)
         self.by_identity[key] = origin
+
+    def _with_label_and_partitions(self, origin: Origin, folder: str) -> Origin:
+        partitions = _partitions(origin.name) if "=" in origin.name else ()
+        label = dict(partitions).get(self._label_field)
+        if self._label_from == "input":
+            label = self._input
+        elif self._label_from and origin.path != "-":
+            label = text(folder) if self._label_from == "folder" else os.path.basename(origin.name)
+        return replace(origin, label=label or None, partitions=partitions)
 
 
 def _partitions(path: str) -> tuple[tuple[str, str], ...]:
