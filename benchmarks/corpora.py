@@ -239,6 +239,11 @@ def tree(corpora: Corpora) -> Iterator[Record]:
         yield record | {"id": "/".join(f"{place:05}") + ".txt"}
 
 
+def passages(corpora: Corpora) -> Iterator[Record]:
+    for place, record in enumerate(islice(corpora.records("prose"), 0, 100_000, 2)):
+        yield record | {"id": f"{place // 2500:02}/{place:05}.txt"}
+
+
 def write_jsonl(path: Path, records: Iterable[Record]) -> None:
     with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8") as file:
         file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
@@ -385,6 +390,7 @@ SOURCES: dict[str, Callable[[Corpora], Iterable[Record]]] = {
     "wide": wide,
     "names": names,
     "tree": tree,
+    "passages": passages,
     "labelled": labelled,
     "firms": firms,
     "slips": slips,
