@@ -26,15 +26,17 @@ OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_rewrites":
 
 
 def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
-    _only_translate()
+    translated = _only_translate()
     for function in _with_helpers(loops):
         register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
-    module, *others = map(_as_c_function, loops)
+    exported = {_as_c_function(loop): loop.__name__ for loop in loops}
+    module, *others = translated
     for other in others:
         module.link_in(other)
-    exported = {loop.__name__ for loop in loops}
     for function in module.functions:
-        if not function.is_declaration and function.name not in exported:
+        if function.name in exported:
+            function.name = exported[function.name]
+        elif not function.is_declaration:
             function.linkage = "internal"
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization, tuning.loop_unrolling = True, False
@@ -43,11 +45,16 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
     return bytes(this_machine().emit_object(module))
 
 
-def _only_translate() -> None:
-    """Turns off the steps of Numba's that these loops do not need, which take half the time."""
+def _only_translate() -> list[Any]:
+    """Turns off the steps of Numba's that these loops do not need, which take most of its time.
+
+    Gives a list, to which Numba then adds an LLVM module for each function that it translates.
+    """
+    translated: list[Any] = []
+    codegen.CPUCodeLibrary.add_llvm_module = lambda _, module: translated.append(module)
     for owner, step in (
-        # LLVM optimises all functions together afterwards, and another process runs them.
-        (codegen.CPUCodeLibrary, "_optimize_functions"),
+        # All functions are linked and optimised together afterwards, and run in another process.
+        (codegen.CPUCodeLibrary, "add_linking_library"),
         (codegen.CPUCodeLibrary, "_optimize_final_module"),
         (codegen.JITCPUCodegen, "_add_module"),
         (codegen.JITCPUCodegen, "set_env"),
@@ -58,6 +65,7 @@ def _only_translate() -> None:
         (entrypoints, "init_all"),
     ):
         setattr(owner, step, lambda *_, **__: None)
+    return translated
 
 
 def _with_helpers(loops: tuple[Callable[..., int], ...]) -> list[Any]:
@@ -71,8 +79,8 @@ def _with_helpers(loops: tuple[Callable[..., int], ...]) -> list[Any]:
     return found
 
 
-def _as_c_function(loop: Callable[..., int]) -> Any:
-    """An LLVM module with a C function that takes each tuple's fields as separate arguments."""
+def _as_c_function(loop: Callable[..., int]) -> str:
+    """Translates a C function that takes each tuple's fields separately, and gives its name."""
     types: list[Any] = []
     names: dict[str, Any] = {"loop": loop}
 
@@ -89,8 +97,7 @@ def _as_c_function(loop: Callable[..., int]) -> Any:
     arguments = ", ".join(map(expression, parameter_kinds(loop)))
     fields = ", ".join(f"field{number}" for number in range(len(types)))
     entry = eval(f"lambda {fields}: loop({arguments})", names)
-    compiled = numba.cfunc(numba.int64(*types), **OPTIONS)(entry)
-    return llvm.parse_assembly(compiled.inspect_llvm().replace(compiled.native_name, loop.__name__))
+    return str(numba.cfunc(numba.int64(*types), **OPTIONS)(entry).native_name)
 
 
 def _main() -> None:
