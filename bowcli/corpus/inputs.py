@@ -63,7 +63,7 @@ class Inputs:
         costs = self._kinds.each(lambda kind: cost_of(kind.format), int)
         self._weights: Array = weight_of(text_sizes, costs)
 
-    @property
+    @cached_property
     def size(self) -> int | None:
         """About the sum of the pieces' sizes; None if there is a pipe."""
         return None if UNKNOWN in self._sizes else int(self._weights.sum())
