@@ -17,6 +17,7 @@ class FileKind(Struct):
 
 class FileKinds:
     def __init__(self, names: Iterable[str], settings: Input) -> None:
+        # An ending is all after the first dot, so that it has both parts of .jsonl.gz.
         endings = [name.rpartition("/")[2].partition(".")[2] for name in names]
         numbers = {ending: number for number, ending in enumerate(set(endings))}
         self._numbers = np.fromiter(map(numbers.get, endings), np.intp)

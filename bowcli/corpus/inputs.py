@@ -38,6 +38,7 @@ from bowcli.settings.locations import is_url, shown
 AS_WRITTEN = dict.fromkeys(("json", "parquet", "spreadsheet"), "jsonl")
 LARGEST_BUNDLE = 1 << 30  # of text, whose counts one worker holds
 UNKNOWN = -1  # the size of a pipe
+NO_SIZE, ANY_SIZE = -math.inf, math.inf  # limits that no file is within, and that all are
 
 
 class Inputs:
@@ -197,18 +198,16 @@ class Inputs:
         return bundle if bundle.size <= LARGEST_BUNDLE else None
 
     def _largest_for_worker(self, kind: FileKind) -> float:
-        """The size up to which a file is left unopened, for its worker.
-
-        To write records back, this process must see their header and encoding.
-        """
+        """The size up to which a file is left unopened, for its worker."""
         if kind.is_packed:
-            return -math.inf
+            return NO_SIZE
         if kind.format in WHOLE_FORMATS:
-            return math.inf
+            return ANY_SIZE
+        # To write records back, this process must see their header and encoding.
         if self._only or self.reading.keeps_records:
-            return -math.inf
+            return NO_SIZE
         may_be_whole = kind.format is None and not self.reading.input.split
-        return SMALL_FILE if may_be_whole or kind.format == "spreadsheet" else -math.inf
+        return SMALL_FILE if may_be_whole or kind.format == "spreadsheet" else NO_SIZE
 
     def _read(self, opened: OpenInput, format: str, crew: Crew | None) -> Iterator[Piece]:
         for piece in pieces_of(opened, format, self.reading, crew):

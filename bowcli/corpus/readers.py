@@ -36,7 +36,8 @@ WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
 
 
 def cost_of(format: str | None) -> int:
-    return COSTS.get(format or "file", 1)
+    """How many times as long a byte of it takes as one of plain text."""
+    return COSTS.get(format or "", 1)
 
 
 def weight_of(size: Array | int, cost: Array | int) -> Any:

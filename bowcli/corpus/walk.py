@@ -21,7 +21,7 @@ from bowcli.settings.values import as_plain_path, text
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
-PRIVATE = ("/dev/fd", "/dev/std")  # names by which another process could not open a file
+PER_PROCESS = ("/dev/fd", "/dev/std")  # names by which another process could not open a file
 WORTH_NAMING = (Event.UNLABELLED, Event.SPECIAL, Event.REVISITED)  # in the summary
 
 
@@ -77,24 +77,24 @@ class Walk:
 
     def _add_folder(self, root: str, status: os.stat_result) -> None:
         visited = {identity_of(root, status)}
-        stack = [self._add_files(root, "")]  # not recursion: a tree can be deeper than Python goes
+        stack = [self._go_through(root, "")]  # not recursion: a tree can be deeper than Python goes
         while stack:
             for path, relative, key in stack[-1]:
                 if key in visited:
                     self._pass_over(path, Event.REVISITED)
                     continue
                 visited.add(key)
-                stack.append(self._add_files(path, relative + "/"))
+                stack.append(self._go_through(path, relative + "/"))
                 break
             else:
                 stack.pop()
 
-    def _add_files(self, folder: str, above: str) -> Iterator[tuple[str, str, Identity]]:
-        """Adds a folder's files in order, and pauses to give each folder that lies among them."""
+    def _go_through(self, folder: str, above: str) -> Iterator[tuple[str, str, Identity]]:
+        """Yields each folder inside, once it has added the files that come before that one."""
         self.folders.append(folder)
         names, start = os.listdir(folder), os.path.join(folder, "")
         names.sort(key=None if "".join(names).isascii() else os.fsencode)  # by bytes either way
-        top, is_private = above.partition("/")[0], folder.startswith(PRIVATE)
+        top, is_per_process = above.partition("/")[0], folder.startswith(PER_PROCESS)
         for name in names:
             path, relative = start + name, above + name
             if (status := self._status(name, path)) is None:
@@ -107,7 +107,7 @@ class Walk:
             if reason:
                 self._pass_over(path, reason)
             elif is_file:
-                stamp = None if is_private else Stamp.of(status)
+                stamp = None if is_per_process else Stamp.of(status)
                 self._add(Origin(path, text(path), stamp, is_named=False), key, top)
             else:
                 yield path, relative, key
@@ -186,7 +186,7 @@ class Walk:
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
     def _add_named(self, path: str, status: os.stat_result, folder: str) -> None:
-        is_file = stat.S_ISREG(status.st_mode) and path != "-" and not path.startswith(PRIVATE)
+        is_file = stat.S_ISREG(status.st_mode) and path != "-" and not path.startswith(PER_PROCESS)
         name = STANDARD_INPUT if path == "-" else shown(path)
         key = identity_of(0 if path == "-" else path, status)
         self._add(Origin(path, name, Stamp.of(status) if is_file else None), key, folder)

@@ -1,4 +1,7 @@
-"""A program that compiles one module's `LOOPS` with Numba, and writes out their machine code."""
+"""A program that compiles one module's `LOOPS` with Numba, and writes out their machine code.
+
+A loop may not allocate, use a closure, or do arithmetic on whole arrays.
+"""
 
 import gc
 import inspect
@@ -46,7 +49,7 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
 
 
 def _only_translate() -> list[Any]:
-    """Turns off the steps of Numba's that these loops do not need, which take most of its time.
+    """Turns off much of Numba's work, which these loops do not need.
 
     Gives a list, to which Numba then adds an LLVM module for each function that it translates.
     """
@@ -58,7 +61,7 @@ def _only_translate() -> list[Any]:
         (codegen.CPUCodeLibrary, "_optimize_final_module"),
         (codegen.JITCPUCodegen, "_add_module"),
         (codegen.JITCPUCodegen, "set_env"),
-        # The loops have no objects to free, no closures, no whole arrays and no extensions.
+        # These serve only what a loop may not use, and other packages' extensions.
         (postproc.PostProcessor, "run"),
         (inline_closurecall.InlineClosureCallPass, "run"),
         (npydecl.NumpyRulesArrayOperator, "generic"),

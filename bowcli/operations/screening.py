@@ -25,8 +25,9 @@ from bowcli.report import PRUNED_TERMS, Event, Report, Tally
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
 
-SLOTS_AT_ONCE = 1 << 21  # sorted by a worker, which spares the one process that adds them up
-BYTES_A_SLOT = 100  # of the room, of which sorting takes about a third
+# Workers sort their slots, which spares the one process that adds them all up.
+ENOUGH_SLOTS = 1 << 21  # for one sort
+ROOM_A_SLOT = 100  # bytes; sorting needs a third of that, and the scan keeps the rest
 _NOTHING = np.zeros(0, np.uint8)
 
 
@@ -96,12 +97,12 @@ def _survey(
     tally: Tally,
     advance: Callable[[], None],
 ) -> Iterator[_Surveyed]:
-    most = min(engine.room // BYTES_A_SLOT, SLOTS_AT_ONCE)
+    enough = min(engine.room // ROOM_A_SLOT, ENOUGH_SLOTS)
     for units, batches in scanned:
         hashes, surveyed = unit_hashes(units), _Surveyed(shelf.put(units.packed()), [], [])
         slots: list[Array] = []
         for documents, stream in batches:
-            if sum(map(len, slots)) > most:
+            if sum(map(len, slots)) > enough:
                 surveyed.add_slots(slots, shelf)
                 slots = []
             slots += _slots_of_ngrams(stream, hashes, engine.analysis, bits)

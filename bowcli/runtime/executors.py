@@ -105,14 +105,14 @@ def _run(work: Work[T, R], task: T, shelf: Shelf) -> Done[R]:
     return work(task, shelf), shelf.path
 
 
-def made_ahead(submitted: Iterable[R], ahead: int) -> Iterator[R]:
-    """Reads and submits on a thread of its own, so that a silent pipe holds back no result."""
+def made_ahead(items: Iterable[R], ahead: int) -> Iterator[R]:
+    """Draws lazy items early, on a thread of its own, so that a silent pipe holds no result up."""
     queue: SimpleQueue[R | BaseException | None] = SimpleQueue()
     room, is_wanted = Semaphore(ahead), True
 
     def feed() -> None:
         try:
-            for item in submitted:
+            for item in items:
                 queue.put(item)
                 room.acquire()
                 if not is_wanted:

@@ -46,9 +46,10 @@ def in_workers(
         return future
 
     try:
-        # This forks: before there is another busy thread, and after pickling, which would
-        # otherwise copy each page that it touches.
-        futures = chain([submit(next(tasks))], map(submit, tasks))
+        # The first task forks the workers, which must happen before there is another busy thread.
+        # It is pickled beforehand, since after a fork each page that is touched gets copied.
+        first = submit(next(tasks))
+        futures = chain([first], map(submit, tasks))
         yield from (future.result() for future in made_ahead(futures, workers))
     except BrokenProcessPool as error:
         raise DataError(
