@@ -110,12 +110,16 @@ class Store(ExitStack):
 
 
 class _Pages(SimpleHTTPRequestHandler):
-    """It gives no parts of files, breaks off those named cut, and refuses private ones."""
+    """It gives no parts of files, and fails on those named cut, private or busy."""
 
     def log_message(self, *_):
         pass
 
     def send_head(self):
+        if "busy" in self.path:
+            self.send_response(503)
+            self.send_header("Retry-After", "0")
+            return self.end_headers()
         return self.send_error(403) if "private" in self.path else super().send_head()
 
     def copyfile(self, source, target):

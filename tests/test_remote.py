@@ -209,6 +209,15 @@ def test_the_web_serves_files_and_folders_without_giving_away_credentials():
     assert SECRET not in error("vocab", f"{secret}/in.jsonl?signature={SECRET}")
 
 
+def test_retries_put_no_credentials_into_a_programs_log():
+    logging = after("import logging; logging.basicConfig(level=logging.DEBUG)")
+    with web_server(".") as plain:
+        secret = plain.replace("://", f"://ada:{SECRET}@")
+        message = error("vocab", f"{secret}/busy.jsonl?signature={SECRET}", command=logging)
+    assert f"{plain}/busy.jsonl: cannot read it: 503" in message
+    assert SECRET not in message
+
+
 def test_a_url_of_the_wrong_kind_of_file_is_named_without_credentials():
     write("site/names.txt", "Ada\n")
     run("vocab", "site/names.txt", "-o", "site/words.json")

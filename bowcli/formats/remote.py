@@ -1,5 +1,6 @@
 """Files at URLs, through fsspec. Any failure is a DataError, which no option can skip."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,11 @@ from bowcli.settings.locations import Child, is_web, shown, without_credentials
 READ_AHEAD = 8 << 20  # bytes that one request fetches
 REQUESTS = 32  # at a time, for copying and removing
 CAUSES = {404: "there is no such object", 401: "access is refused", 403: "access is refused"}
+
+# These logs quote whole URLs, with their passwords, as on each retry.
+for _log in map(logging.getLogger, ("fsspec", "gcsfs", "s3fs")):
+    _log.addHandler(logging.NullHandler())
+    _log.propagate = False
 
 
 class Missing(DataError):
