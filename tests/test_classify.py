@@ -50,7 +50,10 @@ def measures(*arguments):
         (
             "--model logistic --c 3 --balanced",
             3,
-            [TfidfVectorizer(sublinear_tf=True), LogisticRegression(C=3, class_weight="balanced")],
+            [
+                TfidfVectorizer(sublinear_tf=True),
+                LogisticRegression(alpha=1 / 3, class_weight="balanced"),
+            ],
         ),
         ("--model nb --balanced", 4, [CountVectorizer(), MultinomialNB(fit_prior=False)]),
         ("--model nb --binary", 26, [CountVectorizer(binary=True), MultinomialNB()]),

@@ -146,13 +146,15 @@ def _by_scikit_learn(method: Method, matrix: Any, classes: Array) -> Fit:
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 
-    options = {"C": method.c, "class_weight": "balanced" if method.balanced else None}
+    balance = "balanced" if method.balanced else None
     if method.kind == "logistic":
-        model = LogisticRegression(max_iter=1000, **options)
+        model = LogisticRegression(alpha=1 / method.c, class_weight=balance, max_iter=1000)
     else:
         tolerance = ROUGH if _may_be_rough(method, matrix.nnz) else 1e-4
         is_wide = matrix.shape[0] < matrix.shape[1]
-        model = LinearSVC(random_state=SEED, dual=is_wide, tol=tolerance, **options)
+        model = LinearSVC(
+            C=method.c, class_weight=balance, dual=is_wide, tol=tolerance, random_state=SEED
+        )
     narrow, restore = _without_lone_columns(matrix)
     with warnings.catch_warnings(action="ignore"):  # advice on settings that users cannot reach
         model.fit(narrow, classes)

@@ -53,7 +53,7 @@ def by_class(evaluation: Evaluation) -> Table:
     labels = evaluation.examples.labels
     truth, predicted = _widened(evaluation.examples.targets), _widened(evaluation.predicted)
     *shares, sizes = precision_recall_fscore_support(
-        truth, predicted, labels=range(len(labels)), zero_division=0
+        truth, predicted, labels=range(len(labels)), average=None, zero_division=0
     )
     header = "label", "documents", "precision", "recall", "f1"
     return Table(header, [[labels, sizes.astype(int), *shares]])
