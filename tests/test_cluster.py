@@ -11,6 +11,8 @@ import pytest
 from servers import Cluster
 from support import COMMAND, after, error, jsonl, run, same_matrix, write, zipf_texts
 
+# stringprep checks the version when it is imported.
+OTHER_UNICODE = "import stringprep, unicodedata; unicodedata.unidata_version = '1.1'"
 OTHER_VERSION = (
     "import distributed.versions as v; real = v.get_package_info\n"
     "v.get_package_info = lambda names: real(names) | dict(%s)"
@@ -164,7 +166,7 @@ def test_ctrl_c_leaves_no_folder(corpus, cluster):
 def test_versions_must_agree(corpus, tmp_path):
     with Cluster(tmp_path, threads=[1]) as cluster:
         for prelude, difference in (
-            ("import unicodedata; unicodedata.unidata_version = '1.1'", "has Unicode tables"),
+            (OTHER_UNICODE, "has Unicode tables"),
             (OTHER_VERSION % "python='2.7.1'", "this machine has 2.7."),
             (OTHER_VERSION % "distributed='1.0'", "has Dask"),
         ):

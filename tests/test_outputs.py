@@ -59,7 +59,7 @@ def test_every_matrix_format_holds_the_same_values(command, dtype):
         frame[loaded.terms].to_numpy(),
         pd.DataFrame(rows["terms"].tolist())[loaded.terms].fillna(0).to_numpy(),
         features.toarray(),
-        mmread("out.mtx").toarray(),
+        mmread("out.mtx", spmatrix=False).toarray(),
         sparse.load_npz("small.npz").toarray(),
     ):
         assert np.array_equal(found.astype(dtype), expected.toarray())

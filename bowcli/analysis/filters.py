@@ -42,14 +42,9 @@ def _index_of(stop_words: tuple[str, ...]) -> StringIndex:
 
 
 def stems(words: Strings, language: str) -> Strings:
-    try:
-        from Stemmer import Stemmer
+    from Stemmer import Stemmer
 
-        stemmer = Stemmer(language, 0)  # no cache: every word comes once
-    except ImportError:  # on a Python too new to have PyStemmer's wheels
-        import snowballstemmer
-
-        stemmer = snowballstemmer.stemmer(language)
+    stemmer = Stemmer(language, 0)  # no cache: every word comes once
     stemmed = Strings.of(stemmer.stemWords(words.tolist()))
     emptied = stemmed.lengths == 0  # a word that is all ending stays as it is
     return stemmed.replaced(emptied, words[emptied])
