@@ -1,7 +1,7 @@
 """What passes between the layers: documents in, and matrices, vocabularies and tables out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -19,13 +19,13 @@ from bowcli.report import Tally
 from bowcli.settings.commands import Tfidf
 from bowcli.settings.shared import Analysis
 
-Kind = Literal["counts", "binary", "weights", "scores", "topics"]
+type Kind = Literal["counts", "binary", "weights", "scores", "topics"]
 WITHOUT_TERMS = ("scores", "topics")  # kinds whose columns are named by documents or by topics
-ColumnsFrom = Literal["corpus", "vocabulary", "list"]
+type ColumnsFrom = Literal["corpus", "vocabulary", "list"]
 """Where a matrix's columns came from. With "vocabulary", its statistics are another corpus's."""
 
 
-Label = str | tuple[str, ...] | None
+type Label = str | tuple[str, ...] | None
 """A document's label, its several labels, or none."""
 
 
@@ -57,7 +57,7 @@ class Batch(Struct):
         """Gives an empty entry to each document that did not come from a record."""
         self.fields += [{}] * (len(self.texts) - len(self.fields))
 
-    def extend(self, other: "Batch") -> None:
+    def extend(self, other: Batch) -> None:
         if other.fields:
             self.pad_fields()
             self.fields += other.fields
@@ -77,7 +77,7 @@ class Documents(Struct):
     digests: bytes = b""
 
     @classmethod
-    def of(cls, batch: Batch) -> "Documents":
+    def of(cls, batch: Batch) -> Documents:
         return cls(
             msgspec.json.encode(batch.ids),
             msgspec.json.encode(batch.labels) if has_labels(batch.labels) else b"",
@@ -111,20 +111,20 @@ class Rows(Struct):
     lengths: Array  # each document's terms, including those that have no column
     documents: Documents
 
-    def where(self, kept: Array) -> "Rows":
+    def where(self, kept: Array) -> Rows:
         if kept.all():
             return self
         places = np.flatnonzero(kept)
         sizes = count_within(places, self.sizes)
         return replace(self, sizes=sizes, columns=self.columns[places], values=self.values[places])
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Array) -> Rows:
         """Some of the rows, without their names."""
         places = spread(offsets(self.sizes)[rows], self.sizes[rows])
         cells = self.columns[places], self.values[places]
         return Rows(self.sizes[rows], *cells, self.lengths[rows], NAMELESS)
 
-    def onto(self, shelf: Shelf) -> "StoredRows":
+    def onto(self, shelf: Shelf) -> StoredRows:
         arrays = (self.sizes, self.columns, self.values, self.lengths)
         return StoredRows(*map(shelf.put, (*arrays, *msgspec.structs.astuple(self.documents))))
 
@@ -197,7 +197,7 @@ class Vocabulary(Struct, kw_only=True):
         """The columns' terms or, where they are hashed, their numbers."""
         return number_strings(columns) if self.hashing else self.terms[columns]
 
-    def same_columns(self, other: "Vocabulary") -> bool:
+    def same_columns(self, other: Vocabulary) -> bool:
         return self.hashing == other.hashing and self.terms.same_as(other.terms)
 
 
@@ -260,7 +260,7 @@ class Sparse(Struct):
         return self.encoded_ids.decoded
 
     @classmethod
-    def of(cls, blocks: Iterable[Rows]) -> "Sparse":
+    def of(cls, blocks: Iterable[Rows]) -> Sparse:
         held = list(blocks)
         labels: list[Label] = []
         for rows in held:
@@ -288,7 +288,7 @@ class Picked(Struct):
     places: Array
 
     @classmethod
-    def all_of(cls, texts: Sequence[str]) -> "Picked":
+    def all_of(cls, texts: Sequence[str]) -> Picked:
         return cls(texts, np.arange(len(texts)))
 
 
@@ -300,7 +300,7 @@ class Lists(Struct):
     separator: str = " "
 
 
-Cells: TypeAlias = Array | Strings | Picked | Lists | list[str]
+type Cells = Array | Strings | Picked | Lists | list[str]
 """An array of objects may mix whole numbers, fractions and text."""
 
 
@@ -312,5 +312,5 @@ class Table(Struct):
     whole: tuple[int, int] = (0, 0)  # if it shows only a corner, all the rows and columns
 
     @classmethod
-    def of_measures(cls, measures: Mapping[str, object]) -> "Table":
+    def of_measures(cls, measures: Mapping[str, object]) -> Table:
         return cls(("measure", "value"), [[list(measures), np.array([*measures.values()], object)]])

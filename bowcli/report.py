@@ -9,7 +9,7 @@ from bowcli.errors import UsageError
 
 EXAMPLES = 20
 
-Progress = Callable[[str, int | Callable[[], int], int | None], None]
+type Progress = Callable[[str, int | Callable[[], int], int | None], None]
 """Takes the stage, the work done or a function that tells it, and the whole if that is known."""
 
 
@@ -121,7 +121,7 @@ class Tally:
             known = self.examples.setdefault(event, [])
             known += examples[: EXAMPLES - len(known)]
 
-    def absorb(self, other: "Tally") -> None:
+    def absorb(self, other: Tally) -> None:
         self.fields |= other.fields
         self.hints |= other.hints
         self.formats.update(other.formats)

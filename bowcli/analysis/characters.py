@@ -25,7 +25,7 @@ def spell(points: Array) -> str:
 
 
 @cache
-def pattern(source: str) -> "regex.Pattern[str]":
+def pattern(source: str) -> regex.Pattern[str]:
     """Compiled on first use, so that a run on plain ASCII never imports `regex`."""
     import regex
 

@@ -32,7 +32,7 @@ from bowcli.arrays.strings import PADDING, Strings, padded
 from bowcli.errors import UsageError
 from bowcli.settings.shared import Analysis, TokenizedAnalysis, Tokenizer
 
-Found = tuple[Strings, Array]
+type Found = tuple[Strings, Array]
 """Strings, and how many of them each document or chunk gave."""
 
 ELISIONS = {

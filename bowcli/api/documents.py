@@ -62,7 +62,9 @@ def _documents(paths: list[str], settings: Settings) -> Iterator[Document]:
         for batch in batches(corpus.pieces(), corpus.reading):
             report.tally.absorb(batch.tally)
             report.tally.add(Event.DOCUMENT, len(batch.texts))
-            yield from map(Document, batch.ids, batch.texts, map(public_label, batch.labels))
+            yield from map(
+                Document, batch.ids, batch.texts, map(public_label, batch.labels), strict=True
+            )
         corpus.finish(report)
     report.note_events(report.tally)
     warn_of(report)

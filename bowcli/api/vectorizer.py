@@ -27,7 +27,7 @@ from bowcli.runtime.resources import Runtime
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Run
 
-Documents = Iterable[str | None]
+type Documents = Iterable[str | None]
 
 
 class Vectorizer(Estimator):

@@ -1,14 +1,14 @@
 """Flat arrays that hold many short sequences one after another, described by their sizes."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
-Bytes: TypeAlias = Array  # of uint8, whose arithmetic wraps around
-Mask: TypeAlias = Array  # of booleans
-Ids: TypeAlias = Array  # of integers that stand for strings
+type Array = np.ndarray[Any, np.dtype[Any]]
+type Bytes = Array  # of uint8, whose arithmetic wraps around
+type Mask = Array  # of booleans
+type Ids = Array  # of integers that stand for strings
 
 
 def look_up(table: Array, places: Array) -> Array:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from threading import Lock
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 from msgspec import Struct
@@ -11,8 +11,6 @@ from msgspec.structs import astuple
 
 from bowcli.arrays.segments import Array
 from bowcli.errors import DataError
-
-T = TypeVar("T")
 
 
 class Held(Struct):
@@ -45,7 +43,7 @@ class Spilled(Struct):
         return array
 
 
-Stored = Held | Spilled
+type Stored = Held | Spilled
 
 
 class Shelf:
@@ -66,7 +64,7 @@ class Shelf:
             offset = self._append(np.ascontiguousarray(array))
             return Spilled(self.path, offset, array.dtype.str, len(array))
 
-    def adopt(self, value: T) -> T:
+    def adopt[T](self, value: T) -> T:
         """Moves here every `Held` within lists and structs, such as a result from the network."""
         moved: object = value
         if isinstance(value, Held):

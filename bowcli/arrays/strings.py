@@ -32,7 +32,7 @@ class Strings(Struct, eq=False):
     lengths: Array
 
     @classmethod
-    def split(cls, data: bytes | Array, end: bytes = b"\0") -> "Strings":
+    def split(cls, data: bytes | Array, end: bytes = b"\0") -> Strings:
         """The strings in `data`, each of which is followed by the byte `end`."""
         buffer = padded(data)
         (ends,) = (buffer[: len(data)] == ord(end)).nonzero()
@@ -41,11 +41,11 @@ class Strings(Struct, eq=False):
         return cls(buffer, ends - lengths, lengths)
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Strings":
+    def of(cls, texts: Sequence[str]) -> Strings:
         return cls.split("\0".join([*texts, ""]).encode())
 
     @classmethod
-    def concatenate(cls, groups: Sequence["Strings"]) -> "Strings":
+    def concatenate(cls, groups: Sequence[Strings]) -> Strings:
         bases = offsets(np.array([len(group.buffer) for group in groups]))
         return cls(
             np.concatenate([group.buffer for group in groups]),
@@ -56,12 +56,12 @@ class Strings(Struct, eq=False):
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, chosen: Array | slice) -> "Strings":
+    def __getitem__(self, chosen: Array | slice) -> Strings:
         if isinstance(chosen, np.ndarray) and chosen.dtype == np.int32:
             chosen = chosen.astype(np.intp)  # NumPy indexes far slower by int32
         return Strings(self.buffer, self.starts[chosen], self.lengths[chosen])
 
-    def replaced(self, places: Array, others: "Strings") -> "Strings":
+    def replaced(self, places: Array, others: Strings) -> Strings:
         chosen = np.arange(len(self))
         chosen[places] = len(self) + np.arange(len(others))
         return Strings.concatenate([self, others])[chosen]
@@ -92,7 +92,7 @@ class Strings(Struct, eq=False):
             return [data[start:stop].tobytes() for start, stop in spans]
         return self.packed().tobytes().split(b"\0")[:-1]
 
-    def same_as(self, other: "Strings") -> bool:
+    def same_as(self, other: Strings) -> bool:
         return len(self) == len(other) and np.array_equal(self.packed(), other.packed())
 
     def characters(self) -> Array:

@@ -2,10 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
-U = TypeVar("U")
+from typing import Any
 
 
 class _Once:
@@ -21,11 +18,11 @@ class _Once:
         return items
 
 
-class Lazy(Generic[T]):
+class Lazy[T]:
     """Items computed on demand, in order, a few ahead. Chained steps share one set of threads."""
 
     def __init__(
-        self: "Lazy[T]",
+        self: Lazy[T],
         source: Iterable[Any],
         threads: int = 1,
         step: Callable[[Any], T] = lambda item: item,
@@ -33,7 +30,7 @@ class Lazy(Generic[T]):
         self._source = _Once(source) if isinstance(source, Iterator) else source
         self.threads, self._step = threads, step
 
-    def map(self, step: Callable[[T], U]) -> "Lazy[U]":
+    def map[U](self, step: Callable[[T], U]) -> Lazy[U]:
         return Lazy(self._source, self.threads, lambda item: step(self._step(item)))
 
     def __iter__(self) -> Iterator[T]:
@@ -52,7 +49,7 @@ class Lazy(Generic[T]):
                 yield pending.popleft().result()
 
 
-def in_background(work: Callable[[], T], threads: int) -> Callable[[], T]:
+def in_background[T](work: Callable[[], T], threads: int) -> Callable[[], T]:
     """Starts the work, or with one thread does it. Gives a function that waits for its result."""
     if threads == 1:
         result = work()

@@ -31,7 +31,7 @@ OTHER_INPUTS = {
 }
 LONGEST_METAVAR = 10  # a longer list of choices would squeeze every help text
 
-Runner = Callable[[str, Settings, list[str]], None]
+type Runner = Callable[[str, Settings, list[str]], None]
 
 
 def build_app(arguments: list[str], runner: Runner) -> typer.Typer:

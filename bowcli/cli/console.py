@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bowcli.model import Table
 
 
-def console(*, stderr: bool) -> "Console":
+def console(*, stderr: bool) -> Console:
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
@@ -44,7 +44,7 @@ class Display:
         if self._bar:
             self._bar.update(stage, done, total)
 
-    def table(self, table: "Table") -> None:
+    def table(self, table: Table) -> None:
         from bowcli.cli.screen import render
 
         out = console(stderr=False)

@@ -38,7 +38,7 @@ def main() -> NoReturn:
     sys.exit(status)
 
 
-def _run(command: str, settings: "Settings", paths: list[str]) -> None:
+def _run(command: str, settings: Settings, paths: list[str]) -> None:
     from bowcli.cli.console import Display
     from bowcli.settings.shared import Output
 
@@ -48,7 +48,7 @@ def _run(command: str, settings: "Settings", paths: list[str]) -> None:
 
 
 def _run_on(
-    display: "Display", started: float, command: str, settings: "Settings", paths: list[str]
+    display: Display, started: float, command: str, settings: Settings, paths: list[str]
 ) -> None:
     from bowcli.cli.invocation import Invocation
     from bowcli.cli.summary import conclude

@@ -28,7 +28,7 @@ from bowcli.report import Event
 from bowcli.settings.locations import is_url, shown
 from bowcli.settings.shared import Output
 
-Shape = Literal["matrix", "vocabulary", "table", "scores", "records"]
+type Shape = Literal["matrix", "vocabulary", "table", "scores", "records"]
 FORMATS: dict[Shape, tuple[str, ...]] = {  # the first is for -o -
     "matrix": ("npz", "jsonl", "csv", "mtx", "svm"),
     "vocabulary": ("json", "tsv", "csv", "jsonl"),

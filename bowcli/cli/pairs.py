@@ -17,7 +17,7 @@ from bowcli.settings.commands import Similarity
 from bowcli.settings.shared import Output, Quoting
 from bowcli.similarity.explain import Explainer
 
-Pairs = tuple[Array, Array, Array]  # query rows, corpus rows and scores
+type Pairs = tuple[Array, Array, Array]  # query rows, corpus rows and scores
 
 
 class Lookups(Struct):

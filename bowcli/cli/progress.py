@@ -9,7 +9,7 @@ from typing import Any
 QUIET_START = 0.3  # seconds after the program's start, in which no bar appears
 TICK = 0.1
 
-State = tuple[str, int | Callable[[], int], int | None]
+type State = tuple[str, int | Callable[[], int], int | None]
 
 
 class Bar:

@@ -21,7 +21,7 @@ class Block(Struct):
 class Lines(Struct):
     """A piece that is a block, and the function that finds its documents."""
 
-    parse: Callable[[bytes, "Lines", Reading, Batch], None]
+    parse: Callable[[bytes, Lines, Reading, Batch], None]
     origin: Origin
     line: int
     lines: int

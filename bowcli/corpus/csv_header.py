@@ -12,7 +12,7 @@ from bowcli.corpus.regular import NO_SEPARATOR
 from bowcli.report import plural
 
 QUOTED_NAMES = r'"[^"\n]*"(.?"[^"\n]*")*\n'  # as R writes a header
-Found = tuple[Header, str, bytes]  # the header, the separator, and the header as it was written
+type Found = tuple[Header, str, bytes]  # the header, the separator, and the header as written
 
 
 def read_header(text: CsvText, gatherer: Gatherer, is_tsv: bool) -> Found | None:

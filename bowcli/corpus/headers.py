@@ -18,7 +18,7 @@ TITLE_ROWS = 100  # so many rows may stand above a header
 SAMPLE_ROWS = 100  # so many rows below a row show whether it is a header
 MISSING_VALUES = ("NaN", "null")  # but not "nan" or "NA", which name a language and a country
 WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
-Row = list[str]
+type Row = list[str]
 
 
 class Header:
@@ -35,7 +35,7 @@ class Header:
         self._blanks: Tally | None = None
 
     @classmethod
-    def given(cls, gatherer: Gatherer) -> "Header":
+    def given(cls, gatherer: Gatherer) -> Header:
         settings = gatherer.reading.input
         header = cls(settings.column_names, gatherer)
         if not header.text_columns:

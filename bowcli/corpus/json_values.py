@@ -18,7 +18,7 @@ from bowcli.corpus.verbatim import LineEnds
 from bowcli.errors import DataError
 from bowcli.report import Event, listing
 
-Element = tuple[Any, int, str]  # a value, its line and its text
+type Element = tuple[Any, int, str]  # a value, its line and its text
 PREVIEW = 4 << 20  # characters of an object that are looked at, to tell what it is
 TOKEN = re.compile(r"[^ \t\n]")
 LONGEST_LITERAL = 12  # a literal this near the end of what has been read may be cut in two
@@ -42,7 +42,7 @@ def json_values(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
     yield from gatherer.flush()
 
 
-def _elements(cursor: "_Cursor", gatherer: Gatherer) -> Iterator[Element]:
+def _elements(cursor: _Cursor, gatherer: Gatherer) -> Iterator[Element]:
     settings, is_first = gatherer.reading.input, True
     while start := cursor.peek():
         if start == "[":
@@ -56,7 +56,7 @@ def _elements(cursor: "_Cursor", gatherer: Gatherer) -> Iterator[Element]:
         is_first = False
 
 
-def _items(cursor: "_Cursor") -> Iterator[Element]:
+def _items(cursor: _Cursor) -> Iterator[Element]:
     cursor.take("[")
     while not cursor.take("]"):
         yield cursor.value()
@@ -64,7 +64,7 @@ def _items(cursor: "_Cursor") -> Iterator[Element]:
             raise cursor.malformed("expecting ',' or ']'")
 
 
-def _first_object(cursor: "_Cursor", gatherer: Gatherer) -> Iterator[Element]:
+def _first_object(cursor: _Cursor, gatherer: Gatherer) -> Iterator[Element]:
     settings, name = gatherer.reading.input, gatherer.origin.name
     preview = cursor.preview()
     paths, lists = lists_of_documents(preview, settings), list(record_lists(preview))
@@ -87,7 +87,7 @@ def _first_object(cursor: "_Cursor", gatherer: Gatherer) -> Iterator[Element]:
         yield from ((row, line, json.dumps(row)) for row in rows or ())
 
 
-def _inside(cursor: "_Cursor", path: list[str], gatherer: Gatherer) -> Iterator[Element]:
+def _inside(cursor: _Cursor, path: list[str], gatherer: Gatherer) -> Iterator[Element]:
     """The items of the list at `path`. The rest of the object is passed over."""
     settings, keys, line = gatherer.reading.input, [], cursor.line
     is_found = False
@@ -157,7 +157,8 @@ class _Cursor:
         """As much of the next object as is near, without moving."""
         while len(self._text) - self._place < PREVIEW and self._fill():
             pass
-        ahead, found = copy(self), Record()
+        found: Record = {}
+        ahead = copy(self)
         ahead._chunks = iter(())
         with suppress(DataError):
             ahead._collect(found)

@@ -57,7 +57,7 @@ def _decode_whole(data: bytes, piece: Lines, reading: Reading) -> Records | None
             records = msgspec.json.Decoder(Record).decode_lines(data)
         else:
             records = _wanted_fields(data, reading.wanted_keys)
-    except (msgspec.DecodeError, RecursionError, ValueError):  # bad bytes, or a key with a quote
+    except msgspec.DecodeError, RecursionError, ValueError:  # bad bytes, or a key with a quote
         return None
     if len(records) != piece.lines or not _has_objects_on_every_line(data):
         return None
@@ -108,7 +108,7 @@ def _decode_each(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> R
             continue
         try:
             record: Record | None = decode(text)
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             record = _decode_leniently(text, f"{name}:{number}", reading, batch)
         if record is not None:
             records.append(record)

@@ -24,21 +24,21 @@ class Keeping(Struct, frozen=True):
     all_fields: bool = False
 
     @classmethod
-    def of(cls, names: Iterable[str], *, text: bool = False) -> "Keeping | None":
+    def of(cls, names: Iterable[str], *, text: bool = False) -> Keeping | None:
         """The field `text` is the document's text, whatever field that came from."""
         wanted = list(names)
         if not wanted and not text:
             return None
         return cls(tuple(name for name in wanted if name != "text"), text or "text" in wanted)
 
-    def pack(self, batch: Batch, shelf: Shelf) -> "Packed":
+    def pack(self, batch: Batch, shelf: Shelf) -> Packed:
         batch.pad_fields()
         texts = batch.texts if self.text else [""] * len(batch.texts)
         fields = batch.fields
         if self.all_fields and not all(fields):
             fields = [own or {"text": text} for own, text in zip(fields, batch.texts, strict=True)]
         elif self.names:
-            fields = list(map(self._named, fields, batch.ids, batch.labels))
+            fields = list(map(self._named, fields, batch.ids, batch.labels, strict=True))
         entries = list(map(msgspec.msgpack.encode, zip(texts, fields, strict=True)))
         names = list(dict.fromkeys(chain.from_iterable(fields)))
         sizes = np.fromiter(map(len, entries), np.int64, len(entries))
@@ -106,7 +106,12 @@ class KeptDocuments:
                 first = int(starts[near.start])
                 self._file.seek(first)
                 data = self._file.read(int(stops[near.stop - 1]) - first)
-                spans = map(slice, (starts[near] - first).tolist(), (stops[near] - first).tolist())
+                spans = map(
+                    slice,
+                    (starts[near] - first).tolist(),
+                    (stops[near] - first).tolist(),
+                    strict=True,
+                )
                 found += map(self._decode, map(data.__getitem__, spans))
         return [found[place] for place in places.tolist()]
 

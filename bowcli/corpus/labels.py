@@ -18,7 +18,7 @@ class Labeller(Struct):
     table: dict[str, Label] | None = None
 
     @classmethod
-    def by_pattern(cls, source: str) -> "Labeller":
+    def by_pattern(cls, source: str) -> Labeller:
         try:
             pattern = re.compile(source)
         except (re.error, RecursionError, OverflowError) as error:

@@ -155,7 +155,7 @@ class OpenInput:
             if self.origin.is_pipe and not self.is_compressed and os.name == "posix":
                 return self._read_until_silence(size)
             return self._plain.read(size)
-        except (DataError, MemoryError):
+        except DataError, MemoryError:
             raise
         except Exception as error:  # each decompressor has errors of its own
             if isinstance(error, OSError) and error.errno:

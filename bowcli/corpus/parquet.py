@@ -38,7 +38,7 @@ from bowcli.model import Batch
 
 SEAM = b"\0PAR1PAR1\x15"  # the end of one file, and the start of the next
 MOST_RANGES_A_GROUP = 4  # to reach its range, a worker decodes the earlier rows of its row group
-Columns = dict[str, str]  # the name of each wanted key's column
+type Columns = dict[str, str]  # the name of each wanted key's column
 
 
 class RowRange(Bundle):

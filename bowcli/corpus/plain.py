@@ -14,7 +14,7 @@ from bowcli.model import Batch
 from bowcli.settings.shared import Input
 
 PARAGRAPH_TEXT = r"\S.*(?:\n[^\S\n]*\S.*)*"
-Parser = Callable[[bytes, Lines, Reading, Batch], None]
+type Parser = Callable[[bytes, Lines, Reading, Batch], None]
 
 
 def add_file(data: bytes, origin: Origin, reading: Reading, batch: Batch) -> None:

@@ -57,7 +57,7 @@ class UnopenedFiles(Struct):
     def cargo(self) -> int:
         return 0
 
-    def __reduce__(self) -> tuple[Callable[..., "UnopenedFiles"], tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., UnopenedFiles], tuple[Any, ...]]:
         """A list for each field is pickled several times as fast as two objects for each file."""
         paths, names, stamps, *others = zip(*map(astuple, self.origins), strict=True)
         stamp_fields = list(zip(*map(astuple, stamps), strict=True))
@@ -90,7 +90,9 @@ def _unpickled(
     folder: str, fields: tuple[Any, ...], formats: list[str | None], size: int
 ) -> UnopenedFiles:
     paths, names, stamp_fields, others = fields
-    origins = list(map(Origin, paths, names, map(Stamp, *stamp_fields), *others))
+    origins = list(
+        map(Origin, paths, names, map(Stamp, *stamp_fields, strict=True), *others, strict=True)
+    )
     return UnopenedFiles(folder, origins, formats, size)
 
 

@@ -40,7 +40,7 @@ class Origin(Struct, frozen=True, gc=False):
     def is_pipe(self) -> bool:
         return self.stamp is None and not is_url(self.path)
 
-    def from_anywhere(self, folder: str) -> "Origin":
+    def from_anywhere(self, folder: str) -> Origin:
         """`folder` is where a relative path starts; a cluster's workers stand elsewhere."""
         return self if is_url(self.path) else replace(self, path=os.path.join(folder, self.path))
 

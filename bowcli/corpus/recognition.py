@@ -119,6 +119,6 @@ def first_object(head: bytes) -> dict[str, Any] | None:
     """The JSON object on the first line, if that line holds one."""
     try:
         value = json.loads(head.lstrip().partition(b"\n")[0].decode(errors="replace"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return value if isinstance(value, dict) else None

@@ -19,7 +19,7 @@ from bowcli.settings.shared import Input
 ABSENT: Any = ...
 SAMPLE = 1000  # so many items of a list show which fields it has
 WHOLE = "\0"  # the key of a table's row as it was written, where all its fields are kept
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 class Records(Struct):
@@ -36,7 +36,7 @@ class Records(Struct):
         dicts: Sequence[Record],
         numbers: Sequence[int],
         written: Callable[[int], bytes],
-    ) -> "Records":
+    ) -> Records:
         def values_of(key: str) -> list[Any]:
             return [record.get(key, ABSENT) for record in dicts]
 
@@ -45,7 +45,7 @@ class Records(Struct):
     @classmethod
     def of_columns(
         cls, origin: Origin, columns: dict[str, list[Any]], numbers: Sequence[int]
-    ) -> "Records":
+    ) -> Records:
         """Records that all have the text, and that need not be written back."""
 
         def written(index: int) -> bytes:

@@ -14,7 +14,7 @@ from bowcli.corpus.reading import Piece, Reading
 from bowcli.corpus.verbatim import LineEnds
 from bowcli.report import Event, listing
 
-Numbered = tuple[int, Row]
+type Numbered = tuple[int, Row]
 
 
 def spreadsheet(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
@@ -59,7 +59,7 @@ def _open_sheet(data: bytes, gatherer: Gatherer) -> Any:
         sheet = None if name is None else book.get_sheet_by_name(name, load_merged_cells=False)
     except PasswordError as error:
         raise BadDocument.encrypted() from error
-    except (KeyboardInterrupt, MemoryError):
+    except KeyboardInterrupt, MemoryError:
         raise
     except BaseException as error:  # a panic in calamine is no Exception
         raise BadDocument.damaged("workbook", error) from error

@@ -20,7 +20,7 @@ class LineEnds(Struct):
     def note(self, chunk: bytes) -> None:
         self.ends += map(ENDS.__getitem__, re.findall(b"|".join(ENDS), chunk))
 
-    def around(self, line: int, lines: int) -> "LineEnds":
+    def around(self, line: int, lines: int) -> LineEnds:
         """The ends of some lines, and of the line before, for a last line that has none."""
         start = max(line - 1 - self.first, 0)
         return LineEnds(self.first + start, self.ends[start : line + lines - self.first])
@@ -30,7 +30,7 @@ class LineEnds(Struct):
         lines, start = record.split(b"\n"), line - self.first
         ends = self.ends[start : start + len(lines)]
         ends += (self.ends[-1:] or [b"\n"]) * (len(lines) - len(ends))
-        return b"".join(map(bytes.__add__, lines, ends))
+        return b"".join(map(bytes.__add__, lines, ends, strict=True))
 
 
 class Encoding(Struct, frozen=True):
@@ -38,7 +38,7 @@ class Encoding(Struct, frozen=True):
     mark: bytes = b""
 
     @classmethod
-    def of(cls, head: bytes, stated: str) -> "Encoding":
+    def of(cls, head: bytes, stated: str) -> Encoding:
         return cls(*encoding_of(head, stated))
 
     def encode(self, chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -26,12 +26,12 @@ class Placement(Struct):
     width: int
     signs: Array | None = None
 
-    def __getitem__(self, terms: Array) -> "Placement":
+    def __getitem__(self, terms: Array) -> Placement:
         signs = None if self.signs is None else self.signs[terms]
         return Placement(self.columns[terms], self.width, signs)
 
     @classmethod
-    def concatenate(cls, pieces: Sequence["Placement"]) -> "Placement":
+    def concatenate(cls, pieces: Sequence[Placement]) -> Placement:
         signs = [piece.signs for piece in pieces if piece.signs is not None]
         columns = np.concatenate([piece.columns for piece in pieces])
         return cls(columns, pieces[0].width, np.concatenate(signs) if signs else None)

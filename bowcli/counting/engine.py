@@ -27,7 +27,7 @@ from bowcli.settings.shared import Analysis
 
 Pending = deque[tuple[Documents, list[Stream], Array]]
 """Batches whose terms have ids but no columns yet, with their documents' lengths."""
-Scanned = tuple[Strings, Iterator[tuple[Documents, Stream]]]
+type Scanned = tuple[Strings, Iterator[tuple[Documents, Stream]]]
 """Units, and some batches as streams of them."""
 
 

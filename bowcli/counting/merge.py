@@ -48,7 +48,7 @@ class _Range(Struct):
         places = self.places.read(*self.member_starts[member : member + 2].tolist())
         return np.where(places == MISSING, places, places + self.first_column)
 
-    def renumber(self, columns: Array, shelf: Shelf) -> "_Range":
+    def renumber(self, columns: Array, shelf: Shelf) -> _Range:
         """`columns` has each term's new place, or MISSING."""
         places = np.append(columns, MISSING).astype(np.int32)[self.places.read()]
         return replace(self, places=shelf.put(places))
@@ -57,7 +57,7 @@ class _Range(Struct):
 class _Group(Struct):
     """Parts, or groups of parts, and their merged terms."""
 
-    members: Sequence["Part | _Group"]
+    members: Sequence[Part | _Group]
     ranges: list[_Range]
 
 

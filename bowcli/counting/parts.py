@@ -21,7 +21,7 @@ class Terms(Struct):
     count: Array
 
     @classmethod
-    def concatenate(cls, pieces: Sequence["Terms"]) -> "Terms":
+    def concatenate(cls, pieces: Sequence[Terms]) -> Terms:
         return cls(
             b"".join(piece.text for piece in pieces),
             np.concatenate([piece.document_frequency for piece in pieces]),
@@ -36,7 +36,7 @@ class Terms(Struct):
         """Where the first term above the bound starts."""
         return bisect_right(range(len(self.text)), bound, key=self.term_at)
 
-    def between(self, low: bytes | None, high: bytes | None) -> "Terms":
+    def between(self, low: bytes | None, high: bytes | None) -> Terms:
         """Those above `low`, up to and including `high`."""
         start = 0 if low is None else self.place_after(low)
         stop = len(self.text) if high is None else self.place_after(high)
@@ -46,11 +46,11 @@ class Terms(Struct):
             self.text[start:stop], self.document_frequency[first:last], self.count[first:last]
         )
 
-    def stored(self) -> "StoredTerms":
+    def stored(self) -> StoredTerms:
         text = np.frombuffer(self.text, np.uint8)
         return StoredTerms(Held(text), Held(self.document_frequency), Held(self.count))
 
-    def split_at(self, place: int) -> tuple["Terms", "Terms"]:
+    def split_at(self, place: int) -> tuple[Terms, Terms]:
         """`place` is the start of a term in `text`."""
         before = len(self.count) - self.text.count(0, place)
         return (
@@ -67,7 +67,7 @@ class StoredTerms(Struct):
     count: Stored
 
     @classmethod
-    def of(cls, terms: Strings, frequency: Array, count: Array, shelf: Shelf) -> "StoredTerms":
+    def of(cls, terms: Strings, frequency: Array, count: Array, shelf: Shelf) -> StoredTerms:
         return cls(*map(shelf.put, (terms.packed(), narrowed(frequency), narrowed(count))))
 
     def __len__(self) -> int:
@@ -86,7 +86,7 @@ class StoredTerms(Struct):
     def whole(self) -> Terms:
         return Terms(self.text.read().tobytes(), self.document_frequency.read(), self.count.read())
 
-    def select(self, chosen: Array, shelf: Shelf) -> "StoredTerms":
+    def select(self, chosen: Array, shelf: Shelf) -> StoredTerms:
         statistics = self.document_frequency.read()[chosen], self.count.read()[chosen]
         return self.of(Strings.split(self.text.read())[chosen], *statistics, shelf)
 
@@ -125,7 +125,7 @@ class Statistics:
         self.documents += len(rows.sizes)
         self.words += int(rows.lengths.sum())
 
-    def absorb(self, other: "Statistics") -> None:
+    def absorb(self, other: Statistics) -> None:
         self.frequency += other.frequency
         self._repeats += other._repeats
         self.documents += other.documents

@@ -15,7 +15,7 @@ def common_ranges(lists: Sequence[Sequence[StoredTerms]], size: int) -> Iterator
     sizes = [sum(len(piece.text) for piece in pieces) for pieces in lists]
     # Each list is read in proportion to its size, so that all get about as far in the alphabet.
     shares = [size * own // max(sum(sizes), 1) + 1 for own in sizes]
-    cursors = list(map(_Cursor, lists, shares))
+    cursors = list(map(_Cursor, lists, shares, strict=True))
     while True:
         reaches = [reach for cursor in cursors if (reach := cursor.read_ahead()) is not None]
         bound = min(reaches, default=None)

@@ -19,7 +19,7 @@ class Stream(Struct):
     sizes: Array  # ids in each document
 
     @classmethod
-    def interleave(cls, streams: Sequence["Stream"]) -> "Stream":
+    def interleave(cls, streams: Sequence[Stream]) -> Stream:
         """For each document, its ids in the first stream, then those in the second, and so on."""
         if len(streams) == 1:
             return streams[0]
@@ -31,13 +31,13 @@ class Stream(Struct):
             starts = starts + stream.sizes
         return cls(ids, sizes)
 
-    def without(self, unwanted: Mask) -> "Stream":
+    def without(self, unwanted: Mask) -> Stream:
         if not unwanted.any():
             return self
         kept = np.flatnonzero(~unwanted)
         return Stream(look_up(self.ids, kept), count_within(kept, self.sizes))
 
-    def through(self, table: Array) -> "Stream":
+    def through(self, table: Array) -> Stream:
         return Stream(look_up(table, self.ids), self.sizes)
 
 

@@ -37,7 +37,9 @@ def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
         )
         # Rows have too many different lengths for `join` to be quick.
         text, stops = terms.buffer.tobytes(), terms.starts + terms.lengths
-        cells = map(text.__getitem__, map(slice, terms.starts.tolist(), stops.tolist()))
+        cells = map(
+            text.__getitem__, map(slice, terms.starts.tolist(), stops.tolist(), strict=True)
+        )
         line = b'{"id":%b,"label":%b,"terms":{%b}}\n'
         return b"".join([line % fields for fields in zip(ids, labels, cells, strict=True)])
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bowcli.settings.locations import is_url, on_disk, shown
 
-Identity = tuple[int, int] | str
+type Identity = tuple[int, int] | str
 
 
 class Stamp(Struct, frozen=True, gc=False):
@@ -19,7 +19,7 @@ class Stamp(Struct, frozen=True, gc=False):
     inode: int
 
     @classmethod
-    def of(cls, status: os.stat_result) -> "Stamp":
+    def of(cls, status: os.stat_result) -> Stamp:
         return cls(status.st_size, status.st_mtime_ns, status.st_ino)
 
     def fits(self, file: IO[bytes] | int, *, by_inode: bool) -> bool:

@@ -21,7 +21,7 @@ from bowcli.settings.shared import Analysis
 
 FORMAT, MODEL_FORMAT = "bowcli.matrix", "bowcli.model"
 LARGEST_INT32 = (1 << 31) - 1
-Member = tuple[str, Iterable[bytes | memoryview]]  # its name and its content
+type Member = tuple[str, Iterable[bytes | memoryview]]  # its name and its content
 
 
 class Description(Struct, kw_only=True):

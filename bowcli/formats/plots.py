@@ -24,7 +24,7 @@ STYLE = {
     "axes.spines.right": False,
 }
 
-Drawing = Callable[[Any], None]
+type Drawing = Callable[[Any], None]
 
 
 def save(draw: Drawing, file: BinaryIO, format: str) -> bool:

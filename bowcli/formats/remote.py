@@ -57,7 +57,7 @@ def _below(folder: str, name: str) -> str:
 def _failures_named(url: str, verb: str) -> Iterator[None]:
     try:
         yield
-    except (BowcliError, MemoryError):
+    except BowcliError, MemoryError:
         raise
     except Exception as error:  # each store has errors of its own, which may quote the whole URL
         raise _failure(url, verb, error) from None

@@ -97,7 +97,7 @@ def _own_keys(head: bytes) -> tuple[str, ...]:
         return next((keys for start, keys in _LONG_ROWS.items() if re.match(start, head)), ())
     try:
         record = json.loads(head[: max(end, 0)])
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return ()
     keys = tuple(record)
     is_row = keys == MATRIX_ROW and isinstance(record["terms"], dict)

@@ -134,7 +134,7 @@ class Staging:
         self._lock, self._is_discarded = Lock(), False
 
     @property
-    def files(self) -> "list[Destination | ShardFolder]":
+    def files(self) -> list[Destination | ShardFolder]:
         return [destination for destination in self.destinations if destination.temporary]
 
     def add(self, path: str) -> Destination:
@@ -151,14 +151,14 @@ class Staging:
         self._open(destination, partial(destination.open_file, destination.temporary))
         return destination
 
-    def add_folder(self, path: str) -> "ShardFolder":
+    def add_folder(self, path: str) -> ShardFolder:
         from bowcli.formats.shards import ShardFolder
 
         folder = ShardFolder(path)
         self._open(folder, folder.open)
         return folder
 
-    def _open(self, destination: "Destination | ShardFolder", open_it: Callable[[], None]) -> None:
+    def _open(self, destination: Destination | ShardFolder, open_it: Callable[[], None]) -> None:
         if any(destination.final == other.final for other in self.files):
             raise UsageError(f"{destination.name}: two outputs have this name.")
         with self._lock:

@@ -31,7 +31,7 @@ def damage_reported(name: str, what: str) -> Iterator[None]:
     """Zip, NumPy and JSON readers raise a dozen kinds of error on damaged bytes."""
     try:
         yield
-    except (BowcliError, MemoryError):
+    except BowcliError, MemoryError:
         raise
     except Exception as error:
         cause = str(error).partition("\n")[0].rstrip(".")[:200]

@@ -16,7 +16,7 @@ NMF_STEP = 5  # iterations between two looks at the result
 NMF_STEPS = 20  # at most
 SETTLED = 0.01  # NMF stops once a step changes the terms' weights by less than this share
 
-Progress = Callable[[int], None]
+type Progress = Callable[[int], None]
 
 
 class Topics(Struct):

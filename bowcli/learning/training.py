@@ -27,7 +27,7 @@ ROUGH = 0.03
 WORTH_ROUGHNESS = 300_000  # values of the matrix
 SVM_SHARE = 0.25  # of NBSVM's weights, as Wang and Manning (2012) advise; the rest is naive Bayes
 
-Fit = tuple[Any, Array, Array]  # a sparse matrix of outputs by columns, slopes and intercepts
+type Fit = tuple[Any, Array, Array]  # a sparse matrix of outputs by columns, slopes and intercepts
 
 
 class Method(Struct, frozen=True):

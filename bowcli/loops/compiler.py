@@ -21,7 +21,7 @@ from numba.core import codegen, entrypoints, inline_closurecall, postproc  # noq
 from numba.core.typing import npydecl  # noqa: E402
 from numba.extending import register_jitable  # noqa: E402
 
-from bowcli.loops.machine_code import parameter_kinds, this_machine  # noqa: E402
+from bowcli.loops.machine_code import dtype_of, parameter_kinds, this_machine  # noqa: E402
 
 # Without Numba's runtime and without exceptions, the code calls nothing of Numba's or Python's.
 # Its rewrites change nothing in such plain loops, and only take time.
@@ -94,7 +94,7 @@ def _as_c_function(loop: Callable[..., int]) -> str:
         if kind in (int, float):
             types.append(numba.int64 if kind is int else numba.float64)
         else:
-            types.append(numba.types.CPointer(getattr(numba, kind.__metadata__[0])))
+            types.append(numba.types.CPointer(getattr(numba, dtype_of(kind))))
         return f"field{len(types) - 1}"
 
     arguments = ", ".join(map(expression, parameter_kinds(loop)))

@@ -5,18 +5,18 @@ nor asks their length. Its other parameters are numbers, and named tuples of all
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeAlias, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
 
 from bowcli.arrays.segments import Array
 
-UInt8s: TypeAlias = Annotated[Array, "uint8"]
-UInt16s: TypeAlias = Annotated[Array, "uint16"]
-Int32s: TypeAlias = Annotated[Array, "int32"]
-Int64s: TypeAlias = Annotated[Array, "int64"]
-Float32s: TypeAlias = Annotated[Array, "float32"]
-Float64s: TypeAlias = Annotated[Array, "float64"]
+type UInt8s = Annotated[Array, "uint8"]
+type UInt16s = Annotated[Array, "uint16"]
+type Int32s = Annotated[Array, "int32"]
+type Int64s = Annotated[Array, "int64"]
+type Float32s = Annotated[Array, "float32"]
+type Float64s = Annotated[Array, "float64"]
 # The conversions that Numba knows, typed as the plain numbers that they stand for.
 uint16 = cast(Callable[[Any], int], np.uint16)
 int32 = cast(Callable[[Any], int], np.int32)

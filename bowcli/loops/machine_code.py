@@ -12,7 +12,7 @@ from functools import cache
 from glob import escape, glob
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 from zlib import crc32
 
 from bowcli.errors import DataError
@@ -20,10 +20,9 @@ from bowcli.errors import DataError
 if TYPE_CHECKING:
     from subprocess import Popen
 
-Loop = TypeVar("Loop", bound=Callable[..., int])
 _lock = Lock()
 _engines: dict[str, Any] = {}  # by module
-_coming: dict[str, "bytes | Popen[bytes]"] = {}  # by module: its code, or the process that makes it
+_coming: dict[str, bytes | Popen[bytes]] = {}  # by module: its code, or the process that makes it
 
 
 def load(loops: Sequence[Callable[..., int]], before_compiling: Callable[[], None]) -> None:
@@ -50,7 +49,7 @@ def _unloaded_modules(loops: Sequence[Callable[..., int]]) -> set[str]:
     return {loop.__module__ for loop in loops}.difference(_engines)
 
 
-def compiled(loop: Loop) -> Loop:
+def compiled[Loop: Callable[..., int]](loop: Loop) -> Loop:
     """The loop as machine code, which releases the interpreter's lock while it runs."""
     load([loop], lambda: None)
     address = _engines[loop.__module__].get_function_address(loop.__name__)
@@ -65,13 +64,18 @@ def compiled(loop: Loop) -> Loop:
     return cast(Loop, call)
 
 
-def as_it_is(loop: Loop) -> Loop:
+def as_it_is[Loop: Callable[..., int]](loop: Loop) -> Loop:
     """In place of `compiled`, for a small job."""
     return loop
 
 
 def parameter_kinds(loop: Callable[..., int]) -> list[Any]:
     return [kind for name, kind in loop.__annotations__.items() if name != "return"]
+
+
+def dtype_of(kind: Any) -> str:
+    """For one of the array types in `kinds`."""
+    return str(kind.__value__.__metadata__[0])
 
 
 def _fields(kind: Any, value: Any) -> Iterator[Any]:
@@ -83,10 +87,10 @@ def _fields(kind: Any, value: Any) -> Iterator[Any]:
     elif isinstance(value, tuple):
         for pair in zip(kind.__annotations__.values(), value, strict=True):
             yield from _fields(*pair)
-    elif value.dtype == kind.__metadata__[0] and value.flags.c_contiguous:
+    elif value.dtype == dtype_of(kind) and value.flags.c_contiguous:
         yield ctypes.c_void_p(value.ctypes.data)
     else:
-        raise TypeError(f"Expected a contiguous array of {kind.__metadata__[0]}.")
+        raise TypeError(f"Expected a contiguous array of {dtype_of(kind)}.")
 
 
 def this_machine() -> Any:
@@ -150,7 +154,7 @@ def _sealed(code: bytes) -> bytes:
 
 
 @contextmanager
-def _compiler(module: str) -> Iterator["Popen[bytes]"]:
+def _compiler(module: str) -> Iterator[Popen[bytes]]:
     """It is another process, so that Numba's memory and our changes to it stay out of this one."""
     from subprocess import DEVNULL, PIPE, Popen
 
@@ -164,7 +168,7 @@ def _compiler(module: str) -> Iterator["Popen[bytes]"]:
             process.kill()  # if the run ended before it needed the code
 
 
-def _code_from(compiler: "Popen[bytes]", module: str) -> bytes:
+def _code_from(compiler: Popen[bytes], module: str) -> bytes:
     code, errors = compiler.communicate()
     if compiler.returncode:
         cause = errors.decode(errors="replace").strip().rpartition("\n")[2]

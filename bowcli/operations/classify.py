@@ -30,7 +30,7 @@ class Examples(Struct):
     targets: Array
 
     @classmethod
-    def of(cls, rows: Sparse, name: str, known: "Examples | None" = None) -> "Examples":
+    def of(cls, rows: Sparse, name: str, known: Examples | None = None) -> Examples:
         """With `known`, its labels keep their numbers, and new ones follow."""
         if missing := [id for id, own in zip(rows.ids, rows.labels, strict=True) if own is None]:
             raise DataError(

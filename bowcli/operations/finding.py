@@ -20,7 +20,7 @@ from bowcli.similarity.search import Neighbours, Searcher, needs_machine_code
 TASKS_A_WORKER = 8  # since some queries take far longer than others
 FEWEST_QUERIES, MOST_QUERIES = 100, 20_000  # in a task
 
-Finder = Callable[[Array], Iterator[Neighbours]]
+type Finder = Callable[[Array], Iterator[Neighbours]]
 """Gives the results of the queries in these rows, in order."""
 
 

@@ -26,7 +26,7 @@ from bowcli.settings.locations import shown
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input
 
-Opened = Inputs | MatrixFile | Vocabulary
+type Opened = Inputs | MatrixFile | Vocabulary
 STRAY_OUTPUTS = (".npz", ".vocab.json")  # which a folder may hold beside its documents
 
 

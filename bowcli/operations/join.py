@@ -25,7 +25,7 @@ from bowcli.report import Event, Report, plural
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Pruning
 
-Named = tuple[str, Vocabulary | MatrixFile]
+type Named = tuple[str, Vocabulary | MatrixFile]
 
 
 class _Input(Struct):

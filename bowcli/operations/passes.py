@@ -7,7 +7,7 @@ from itertools import chain
 from bowcli.arrays.threads import Lazy
 from bowcli.model import Matrix, Rows, StoredRows
 from bowcli.runtime.resources import Runtime
-from bowcli.runtime.spread import A, Folding, Spread
+from bowcli.runtime.spread import Findings, Folding, Spread
 
 VALUES_A_SHARD = 1 << 24
 
@@ -17,7 +17,7 @@ def shelve(matrix: Matrix, runtime: Runtime) -> list[StoredRows]:
     return list(matrix.blocks.map(lambda rows: rows.onto(runtime.shelf)))
 
 
-def fold(
+def fold[A: Findings](
     blocks: Lazy[Rows], new: Callable[[], A], work: Folding[A, Rows], stage: str, runtime: Runtime
 ) -> A:
     """Gives each shard's worth of rows to `work`, where they lie, and adds up its findings."""

@@ -9,7 +9,7 @@ from bowcli.corpus.keeping import Kept
 from bowcli.errors import UsageError
 from bowcli.model import Cells, Picked, Table
 
-Lookup = Callable[[Array], list[Kept]]
+type Lookup = Callable[[Array], list[Kept]]
 """Gives what was kept of the documents in these rows."""
 
 

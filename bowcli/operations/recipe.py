@@ -10,7 +10,7 @@ from bowcli.formats.npz_reader import MatrixFile
 from bowcli.model import ColumnsFrom, Vocabulary
 from bowcli.settings.shared import Analysis, Pruning
 
-Source = Corpus | MatrixFile
+type Source = Corpus | MatrixFile
 """What a matrix can be made from: text, or a saved matrix."""
 
 

@@ -19,7 +19,7 @@ class Fingerprints(Struct):
     ids: Stored  # read only to name a repeat
 
     @classmethod
-    def of(cls, ids: list[str], shelf: Shelf) -> "Fingerprints":
+    def of(cls, ids: list[str], shelf: Shelf) -> Fingerprints:
         hashes = np.frombuffer(b"".join(map(mmh3.hash_bytes, ids)), np.uint64)[::2]
         return cls(shelf.put(hashes.copy()), shelf.put(msgspec.msgpack.encode(ids)))
 
@@ -29,7 +29,7 @@ class Repeats:
         self.tally, self.most = tally, min(MOST_REMEMBERED, memory // 200)
         self._seen = np.zeros(0, np.uint64)  # sorted
 
-    def after(self, groups: list[Fingerprints]) -> "Repeats":
+    def after(self, groups: list[Fingerprints]) -> Repeats:
         """A copy that has checked these too, and whose tally has only their repeats."""
         other = copy(self)
         other.tally = Tally()

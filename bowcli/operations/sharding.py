@@ -37,7 +37,7 @@ class Census:
             self.occupied[rows.columns] = True
         return rows
 
-    def absorb(self, other: "Census") -> None:
+    def absorb(self, other: Census) -> None:
         self.occupied |= other.occupied
         self.shards += other.shards
         self._sizes.append(other.totals)
@@ -45,7 +45,7 @@ class Census:
 
 def write_shards(
     matrix: Matrix,
-    folder: "ShardFolder",
+    folder: ShardFolder,
     dtype: str,
     compress: bool,
     census: Census,

@@ -23,7 +23,7 @@ RANGE_BYTES = 64 << 20  # of terms, before they are merged
 SAMPLED = 32  # terms of each part
 MERGE_MEMORY = 256 << 20
 
-Sample = list[tuple[bytes, int]]
+type Sample = list[tuple[bytes, int]]
 """Some terms, each from the middle of a stretch of a sorted list, with that stretch's bytes."""
 
 

@@ -19,7 +19,7 @@ from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
 
-Finish = Callable[[Engine, Iterable[Scanned], Shelf, Tally, Callable[[], None]], Iterator[Any]]
+type Finish = Callable[[Engine, Iterable[Scanned], Shelf, Tally, Callable[[], None]], Iterator[Any]]
 """What a task makes of its text, once that is scanned."""
 
 

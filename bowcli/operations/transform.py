@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,7 +22,6 @@ from bowcli.weighting import Weigher, binary
 MOST_WITH_WORDS, MOST_WITH_NGRAMS = 4 << 20, 1 << 17
 TINY = 1 << 14  # for fewer bytes still, a dictionary is quicker than a hash table of arrays
 TEXTS_A_BLOCK = 2000
-T = TypeVar("T")
 
 
 class Transformer:
@@ -46,7 +45,7 @@ class Transformer:
 
         return to_csr(self.map(self._finish, texts, run), self.vocabulary.width, self.dtype)
 
-    def map(self, step: Callable[[Rows], T], texts: Texts, run: Run) -> list[T]:
+    def map[T](self, step: Callable[[Rows], T], texts: Texts, run: Run) -> list[T]:
         """What `step` makes of each block of the texts' counts."""
         analysis = self.vocabulary.analysis
         few = texts.few(MOST_WITH_WORDS if analysis.ngrams == (1, 1) else MOST_WITH_NGRAMS)

@@ -13,7 +13,7 @@ import bowcli
 from bowcli.analysis.characters import unicode_version
 from bowcli.arrays.shelf import Shelf, in_memory
 from bowcli.errors import DataError, require_extra
-from bowcli.runtime.executors import Done, Executor, Kept, R, T, Work, made_ahead
+from bowcli.runtime.executors import Done, Executor, Kept, Task, Work, made_ahead
 from bowcli.runtime.folder import TemporaryFolder
 
 PATIENCE = 5  # seconds to wait for the scheduler, and for a first worker
@@ -43,7 +43,7 @@ class Cluster(Executor):
         with self._failures_named():
             return max(int(sum(self._client.nthreads().values())), 1)
 
-    def map(
+    def map[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
         shared = self.share(work)
@@ -156,7 +156,7 @@ def _run(versions: dict[str, str], function: bytes, is_shared: bool, *inputs: An
     return _Sized(pickle.loads(function)(*values), is_shared=is_shared)
 
 
-def _work_on(task: T, work: Work[T, R]) -> R:
+def _work_on[T: Task, R](task: T, work: Work[T, R]) -> R:
     return work(task, in_memory())
 
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from itertools import chain, groupby
 from queue import SimpleQueue
 from threading import Semaphore, Thread
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.threads import Lazy
@@ -18,17 +18,14 @@ class Task(Protocol):
     needs_all_memory: bool  # if so, no other task runs on this machine meanwhile
 
 
-T = TypeVar("T", bound=Task)
-R = TypeVar("R")
-
-Work = Callable[[T, Shelf], R]
+type Work[T, R] = Callable[[T, Shelf], R]
 """Does a task, and puts the result's arrays on the shelf. It can be sent to another process."""
 
-Done = tuple[R, str]
+type Done[R] = tuple[R, str]
 """A result, and the temporary file that holds its arrays, if any does."""
 
 
-Kept = Any
+type Kept = Any
 """A value that an executor holds, perhaps on another machine. Tasks must not change it."""
 
 
@@ -43,7 +40,7 @@ class Executor(ABC):
         return affordable
 
     @abstractmethod
-    def map(
+    def map[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
         """The results in order. `shelf` gives the place for one that this process holds."""
@@ -63,7 +60,7 @@ class Executor(ABC):
 class LocalExecutor(Executor):
     """Works in the caller's thread until a task shows that workers would pay."""
 
-    def map(
+    def map[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
         for task in tasks:
@@ -73,7 +70,7 @@ class LocalExecutor(Executor):
             yield _run(work, task, shelf())
 
     @abstractmethod
-    def _in_parallel(
+    def _in_parallel[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]: ...
 
@@ -83,7 +80,7 @@ class Threads(LocalExecutor):
 
     smallest_task = 4 << 20  # on less, threads mostly wait for the interpreter's lock
 
-    def _in_parallel(
+    def _in_parallel[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
         for is_alone, some in groupby(tasks, lambda task: task.needs_all_memory):
@@ -93,7 +90,7 @@ class Threads(LocalExecutor):
 class Processes(LocalExecutor):
     """The fastest on one machine, but it forks, which only a program's owner may choose."""
 
-    def _in_parallel(
+    def _in_parallel[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
         from bowcli.runtime.pool import in_workers
@@ -101,11 +98,11 @@ class Processes(LocalExecutor):
         return in_workers(work, tasks, workers, self._folder, self._cleanup)
 
 
-def _run(work: Work[T, R], task: T, shelf: Shelf) -> Done[R]:
+def _run[T: Task, R](work: Work[T, R], task: T, shelf: Shelf) -> Done[R]:
     return work(task, shelf), shelf.path
 
 
-def made_ahead(items: Iterable[R], ahead: int) -> Iterator[R]:
+def made_ahead[R](items: Iterable[R], ahead: int) -> Iterator[R]:
     """Draws lazy items early, on a thread of its own, so that a silent pipe holds no result up."""
     queue: SimpleQueue[R | BaseException | None] = SimpleQueue()
     room, is_wanted = Semaphore(ahead), True

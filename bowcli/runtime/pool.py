@@ -16,13 +16,13 @@ from typing import Any
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.threads import in_background
 from bowcli.errors import DataError
-from bowcli.runtime.executors import Done, R, T, Work, made_ahead
+from bowcli.runtime.executors import Done, Task, Work, made_ahead
 from bowcli.runtime.folder import TemporaryFolder
 
 _work: Work[Any, Any]  # in a worker
 
 
-def in_workers(
+def in_workers[T: Task, R](
     work: Work[T, R], tasks: Iterator[T], workers: int, folder: TemporaryFolder, cleanup: ExitStack
 ) -> Iterator[Done[R]]:
     # Forking spares each worker the imports, which take a third of a medium-sized run.

@@ -8,7 +8,7 @@ from functools import cached_property
 from bowcli.arrays.shelf import Shelf
 from bowcli.report import Progress
 from bowcli.runtime.budget import MB, Budget
-from bowcli.runtime.executors import Executor, LocalExecutor, R, T, Threads, Work
+from bowcli.runtime.executors import Executor, LocalExecutor, Task, Threads, Work
 from bowcli.runtime.folder import TemporaryFolder
 from bowcli.settings.shared import Run
 
@@ -39,11 +39,11 @@ class Runtime:
 
         return Cluster(self.folder, self.cleanup, self.scheduler)
 
-    def map(self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:
+    def map[T: Task, R](self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:
         """The results in order. They last until the runtime closes."""
         return (done for done, _ in self.executor.map(work, tasks, workers, lambda: self.shelf))
 
-    def stream(self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:
+    def stream[T: Task, R](self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:
         """As `map`, but each result is gone once the next is asked for."""
         # Whatever is kept of them is shelved while the workers still hold their memory.
         self.shelf = Shelf(min(self.budget.shelf, MB), self.folder.new_path)

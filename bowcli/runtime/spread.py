@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from bowcli.arrays.segments import steps
 from bowcli.arrays.shelf import Shelf, in_memory
@@ -16,14 +16,11 @@ class Findings(Protocol):
     def absorb(self, other: Self) -> None: ...
 
 
-A = TypeVar("A", bound=Findings)
-T = TypeVar("T")
-U = TypeVar("U")
-Folding = Callable[[A, int, Iterable[T], Shelf], None]
+type Folding[A, T] = Callable[[A, int, Iterable[T], Shelf], None]
 """Adds to the findings what it sees in one group of items. It is told the group's number."""
 
 
-class Spread(Lazy[T]):
+class Spread[T](Lazy[T]):
     """Each kept result is a group, whose items `load` gives. They can be read more than once."""
 
     def __init__(
@@ -31,7 +28,7 @@ class Spread(Lazy[T]):
     ) -> None:
         self.threads, self._executor, self._kept, self._load = 1, executor, kept, load
 
-    def map(self, step: Callable[[T], U]) -> "Spread[U]":
+    def map[U](self, step: Callable[[T], U]) -> Spread[U]:
         """The step is sent to the workers."""
         return Spread(self._executor, self._kept, partial(_then, self._load, step))
 
@@ -40,7 +37,7 @@ class Spread(Lazy[T]):
         for group in executor.fetch(executor.submit(_listed, load, own) for own in self._kept):
             yield from group
 
-    def fold(
+    def fold[A: Findings](
         self, new: Callable[[], A], work: Folding[A, T], progress: Callable[[int, int], None]
     ) -> A:
         executor, load = self._executor, self._executor.share(self._load)
@@ -59,15 +56,17 @@ class Spread(Lazy[T]):
         return total
 
 
-def _then(load: Callable[[Any], Iterable[T]], step: Callable[[T], U], kept: Any) -> Iterable[U]:
+def _then[T, U](
+    load: Callable[[Any], Iterable[T]], step: Callable[[T], U], kept: Any
+) -> Iterable[U]:
     return map(step, load(kept))
 
 
-def _listed(load: Callable[[Any], Iterable[T]], kept: Any) -> list[T]:
+def _listed[T](load: Callable[[Any], Iterable[T]], kept: Any) -> list[T]:
     return list(load(kept))
 
 
-def _work_on(
+def _work_on[A: Findings, T](
     new: Callable[[], A],
     work: Folding[A, T],
     number: int,
@@ -79,7 +78,7 @@ def _work_on(
     return findings
 
 
-def _added(new: Callable[[], A], parts: list[A]) -> A:
+def _added[A: Findings](new: Callable[[], A], parts: list[A]) -> A:
     total = new()
     for part in parts:
         total.absorb(part)

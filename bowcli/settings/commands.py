@@ -18,6 +18,7 @@ from bowcli.settings.shared import (
 )
 from bowcli.settings.values import number, path, text, whole_number
 
+# Plain aliases, so that the Python signatures spell them out.
 Norm = Literal["l1", "l2", "none"]
 Metric = Literal["cosine", "jaccard", "euclidean", "dot"]
 NORMS = ("l1", "l2", "none")

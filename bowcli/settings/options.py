@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from inspect import get_annotations
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
@@ -40,9 +40,6 @@ class Group(Struct, frozen=True):
         """The values that are not None."""
         fields = {name: getattr(self, name) for name in self.__struct_fields__}
         return {name: value for name, value in fields.items() if value is not None}
-
-
-G = TypeVar("G", bound=Group)
 
 
 @cache
@@ -123,13 +120,13 @@ class Settings:
         self.flags = flags
         self.given = {**file, **flags}
 
-    def __getitem__(self, group: type[G]) -> G:
+    def __getitem__[G: Group](self, group: type[G]) -> G:
         return group(**self.given_for(group))
 
     def given_for(self, group: type[Group]) -> dict[str, Any]:
         return {name: self.given[name] for name in options_of(group) if name in self.given}
 
-    def without(self, *names: str) -> "Settings":
+    def without(self, *names: str) -> Settings:
         return Settings(
             {name: value for name, value in self.flags.items() if name not in names},
             {name: value for name, value in self.given.items() if name not in names},

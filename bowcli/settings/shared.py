@@ -200,7 +200,7 @@ class Analysis(Group, frozen=True, forbid_unknown_fields=True):
                 raise ValueError("a stop word or a phrase is empty, or holds a zero character")
 
 
-Tokenizer = Callable[[str], Iterable[str]]
+type Tokenizer = Callable[[str], Iterable[str]]
 
 
 class TokenizedAnalysis(Analysis, frozen=True):

@@ -139,6 +139,6 @@ def scheme(value: str) -> str:
 def encoding(value: str) -> str:
     try:
         b"\0\0\0\0".decode(value, "replace")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise ValueError(f"'{value}' is not an encoding such as cp1252 or shift_jis.") from None
     return codecs.lookup(value).name.removesuffix("-sig")

@@ -33,7 +33,7 @@ WORTH_SORTING = 10  # queries
 TYPICAL = 0.85  # the share of the documents whose heads are no larger than a typical one
 STEPS_A_SCORE, STEPS_A_VALUE = 200, 3  # an exact score fetches its row from memory
 
-Runner = Callable[[Callable[..., int]], Callable[..., int]]
+type Runner = Callable[[Callable[..., int]], Callable[..., int]]
 """Gives a loop as it is, or compiled."""
 
 

@@ -15,7 +15,7 @@ class Vectors(Struct):
     outside: Array  # each row's sum of squares in the columns left out
 
     @classmethod
-    def of(cls, blocks: Lazy[Rows], wanted: Array | None = None) -> "Vectors":
+    def of(cls, blocks: Lazy[Rows], wanted: Array | None = None) -> Vectors:
         """`wanted` says of each column whether to keep it."""
 
         def narrow(rows: Rows) -> tuple[Rows, Array]:
@@ -29,7 +29,7 @@ class Vectors(Struct):
         outside = np.concatenate([outside for _, outside in narrowed])
         return cls(Sparse.of(rows for rows, _ in narrowed), outside)
 
-    def nameless(self) -> "Vectors":
+    def nameless(self) -> Vectors:
         rows = replace(
             self.rows, encoded_ids=EncodedStrings([]), labels=[], records=[], digests=b""
         )

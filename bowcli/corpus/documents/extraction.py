@@ -23,11 +23,11 @@ class BadDocument(Exception):
         self.cause, self.cure = cause, cure
 
     @classmethod
-    def encrypted(cls) -> "BadDocument":
+    def encrypted(cls) -> BadDocument:
         return cls("it is encrypted", "Save it without a password")
 
     @classmethod
-    def damaged(cls, what: str, error: object) -> "BadDocument":
+    def damaged(cls, what: str, error: object) -> BadDocument:
         detail = str(error).partition("\n")[0].rstrip(".")[:200]
         return cls(f"not a readable {what}: {detail}", "Fetch or save it again")
 
