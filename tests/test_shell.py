@@ -1,6 +1,7 @@
 """Behaviour in pipelines, terminals and Makefiles, and when a run is cut short."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -63,9 +64,19 @@ def test_help_loads_no_numpy_and_version_and_completion_work():
     imports = run("tfidf", "--help", command=[sys.executable, "-X", "importtime", "-m", "bowcli"])
     assert "numpy" not in imports.err
     assert "--min-df" in imports.out
+    assert "tfidf [OPTIONS] [INPUT]... " in imports.out
+    assert not re.search("<(bool|list)", imports.out + run("--help").out)
     assert run("--version").out == f"bowcli {bowcli.__version__}\n"
     asked = "_BOWCLI_COMPLETE=complete_bash COMP_WORDS='bowcli tfidf --sch' COMP_CWORD=2 bowcli"
     assert shell(asked).out.split() == ["--scheme", "--scheduler"]
+
+
+def test_a_small_run_loads_no_slow_library_that_it_does_not_need():
+    timed = [sys.executable, "-X", "importtime", "-m", "bowcli"]
+    imports = run("tfidf", "--min-df", 1, "-o", "a.npz", "-q", stdin="some words", command=timed)
+    loaded = {line.rpartition("|")[2].strip() for line in imports.err.splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"pydantic", "rich", "scipy", "regex", "llvmlite", "multiprocessing"}
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -11,6 +11,7 @@ import typer
 import bowcli
 from bowcli.cli.arguments import refuse_inputs_on_both_sides
 from bowcli.cli.help import COMMANDS, COMMON_OPTIONS, IGNORED, OVERVIEW, PANELS
+from bowcli.cli.plain_typer import PlainCommand, PlainGroup
 from bowcli.settings.commands import GROUPS
 from bowcli.settings.options import (
     Group,
@@ -39,6 +40,7 @@ def build_app(arguments: list[str], runner: Runner) -> typer.Typer:
     wanted = arguments[0] if arguments else ""
     is_brief = "-h" in arguments or len(arguments) == 1
     app = typer.Typer(
+        cls=PlainGroup,
         help=f"{OVERVIEW.summary}\n\n{OVERVIEW.details}",
         epilog="\n\n".join(["Examples:", *OVERVIEW.examples]),
         no_args_is_help=True,
@@ -59,7 +61,8 @@ def _register(app: typer.Typer, name: str, panel: str, runner: Runner, is_brief:
     examples = "\n".join(["\b", "Examples:", *(f"  {line}" for line in help.examples)])
     paragraphs = [help.summary, examples] if is_brief else [help.summary, examples, help.details]
     epilog = f"bowcli {name} --help has all the options." if is_brief else None
-    add = app.command(name, help="\n\n".join(paragraphs), epilog=epilog, rich_help_panel=panel)
+    text = "\n\n".join(paragraphs)
+    add = app.command(name, cls=PlainCommand, help=text, epilog=epilog, rich_help_panel=panel)
     add(_command(name, runner, is_brief))
 
 
@@ -96,7 +99,7 @@ def _command(name: str, runner: Runner, is_brief: bool) -> Callable[..., None]:
     argument = typer.Argument(
         None,
         help=OTHER_INPUTS.get(name, INPUTS),
-        metavar="[INPUT]...",
+        metavar="INPUT",
         show_default=False,
         hidden=is_brief and name not in OTHER_INPUTS,
     )
