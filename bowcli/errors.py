@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib.util import find_spec
+lazy from difflib import get_close_matches
 
 
 class BowcliError(Exception):
@@ -22,8 +23,6 @@ class UsageError(BowcliError, ValueError):
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
     """A sentence naming the nearest choice, with a space before it; empty if none is near."""
-    from difflib import get_close_matches
-
     nearest = get_close_matches(wrong, list(choices), n=1)
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 

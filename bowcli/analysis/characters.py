@@ -4,14 +4,11 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from enum import IntEnum
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import regex
 
 from bowcli.arrays.segments import Array, look_up
-
-if TYPE_CHECKING:
-    import regex
 
 CODE_POINTS = 0x110000
 
@@ -27,16 +24,12 @@ def spell(points: Array) -> str:
 @cache
 def pattern(source: str) -> regex.Pattern[str]:
     """Compiled on first use, so that a run on plain ASCII never imports `regex`."""
-    import regex
-
     return regex.compile(source, regex.V1)
 
 
 @cache
 def unicode_version() -> str:
     """Python's version, and how many characters `regex` knows, since it names no version."""
-    import regex
-
     known = regex.findall(r"\P{Cn}+", spell(np.r_[:0xD800, 0xE000:CODE_POINTS]))
     return f"{unicodedata.unidata_version} and {sum(map(len, known)):,} characters in regex"
 

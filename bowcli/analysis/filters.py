@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+lazy from Stemmer import Stemmer
 
 from bowcli.analysis.characters import Role, code_points, roles_of
 from bowcli.arrays.hash_tables import MISSING, StringIndex
@@ -42,8 +43,6 @@ def _index_of(stop_words: tuple[str, ...]) -> StringIndex:
 
 
 def stems(words: Strings, language: str) -> Strings:
-    from Stemmer import Stemmer
-
     stemmer = Stemmer(language, 0)  # no cache: every word comes once
     stemmed = Strings.of(stemmer.stemWords(words.tolist()))
     emptied = stemmed.lengths == 0  # a word that is all ending stays as it is

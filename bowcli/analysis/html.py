@@ -3,6 +3,8 @@
 import re
 from html import unescape
 
+lazy from selectolax.lexbor import LexborHTMLParser
+
 from bowcli.errors import DataError
 
 # These format part of a word as readily as a whole one, so they leave no space behind.
@@ -26,8 +28,6 @@ def html_text(markup: str, *, paragraphs: bool = False) -> str:
     """With `paragraphs`, only block elements and `<br>` break lines, as they do on the page."""
     if "<" not in markup or not re.search("<[a-zA-Z/!?]", markup):
         return unescape(re.sub(ENDLESS_ENTITY, " ", markup)) if "&" in markup else markup
-    from selectolax.lexbor import LexborHTMLParser
-
     _check_depth(markup)
     tree = LexborHTMLParser(_guarded(markup))
     tree.strip_tags(HIDDEN, recursive=True)

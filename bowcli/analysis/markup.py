@@ -6,6 +6,7 @@ from itertools import repeat
 from operator import contains
 
 from bowcli.settings.shared import Analysis
+lazy from bowcli.analysis.html import html_text
 
 # Chinese and Japanese text can follow an address with no space between.
 _REST = r"""[^\s<>"\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]*"""
@@ -27,8 +28,6 @@ def _compiled(source: str) -> re.Pattern[str]:
 
 def without_markup(texts: list[str], analysis: Analysis) -> list[str]:
     if analysis.strip_html:
-        from bowcli.analysis.html import html_text
-
         texts = [html_text(text) if "<" in text or "&" in text else text for text in texts]
     if analysis.has("soft-hyphens") and any(map(contains, texts, repeat("\xad"))):
         texts = [_compiled(SOFT_BREAK).sub("", text) for text in texts]

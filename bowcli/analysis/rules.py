@@ -11,6 +11,7 @@ from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
+lazy import regex
 
 from bowcli.analysis.boundaries import word_spans
 from bowcli.analysis.characters import Role, pattern
@@ -185,8 +186,6 @@ def rule_for(analysis: Analysis) -> Rule:
 
 
 def _finder(source: str, analysis: Analysis) -> Callable[[str], list[str]]:
-    import regex
-
     try:
         compiled = re.compile(source) if analysis.compat else regex.compile(source)
     except (re.error, regex.error, RecursionError, OverflowError) as error:

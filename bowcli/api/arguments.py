@@ -14,6 +14,7 @@ from bowcli.formats.wordlists import list_source
 from bowcli.settings.options import Settings, check_value, flag, options_of
 from bowcli.settings.python import VECTORIZER, Vectorizing
 from bowcli.settings.values import Word
+lazy from bowcli.formats.config import read_config
 
 
 def settings_of(given: Mapping[str, Any]) -> Settings:
@@ -77,8 +78,6 @@ def _as_word_list(terms: Any) -> bytes:
 
 def _read_config(flags: Mapping[str, Any]) -> dict[str, Any]:
     """The file's values for the command that would do the same work."""
-    from bowcli.formats.config import read_config
-
     path = flags["config"]
     counting = read_config(path, "hash" if "features" in flags else "vectorize")
     if flags.get("weight", Vectorizing().weight) != "tfidf":

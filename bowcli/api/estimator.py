@@ -4,6 +4,10 @@ from collections.abc import Iterable
 from dataclasses import fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Self
+lazy from reprlib import Repr
+
+lazy from sklearn.base import clone
+lazy from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
 from bowcli.api.parameters import VectorizerParameters
 from bowcli.errors import UsageError, suggestion
@@ -50,8 +54,6 @@ class Estimator(VectorizerParameters):
         return self
 
     def __repr__(self) -> str:
-        from reprlib import Repr
-
         short = Repr()
         short.maxstring = short.maxother = 80
         given = ", ".join(f"{name}={short.repr(value)}" for name, value in self._given().items())
@@ -65,13 +67,9 @@ class Estimator(VectorizerParameters):
         }
 
     def __sklearn_clone__(self) -> Self:
-        from sklearn.base import clone
-
         return type(self)(**{n: clone(value, safe=False) for n, value in self._given().items()})
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
-
         return Tags(
             estimator_type=None,
             target_tags=TargetTags(required=False),

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 
 class _Once:
@@ -37,8 +38,6 @@ class Lazy[T]:
         return map(self._step, self._source) if self.threads == 1 else self._in_threads()
 
     def _in_threads(self) -> Iterator[T]:
-        from concurrent.futures import Future, ThreadPoolExecutor
-
         pending: deque[Future[T]] = deque()
         with ThreadPoolExecutor(self.threads) as pool:
             for item in self._source:
@@ -54,8 +53,6 @@ def in_background[T](work: Callable[[], T], threads: int) -> Callable[[], T]:
     if threads == 1:
         result = work()
         return lambda: result
-    from concurrent.futures import ThreadPoolExecutor
-
     pool = ThreadPoolExecutor(1)
     future = pool.submit(work)
     pool.shutdown(wait=False)

@@ -23,6 +23,7 @@ from bowcli.settings.options import (
     parse_value,
 )
 from bowcli.settings.shared import SHARED
+lazy from bowcli.formats.config import read_config
 
 INPUTS = "Files, folders, a matrix, or - for standard input, which is the default."
 OTHER_INPUTS = {
@@ -87,8 +88,6 @@ def _command(name: str, runner: Runner, is_brief: bool) -> Callable[..., None]:
         flags = _parsed(name, values)
         file = {}
         if "config" in flags:
-            from bowcli.formats.config import read_config
-
             file = read_config(flags["config"], name)
         settings = Settings(flags, file)
         if not inputs and "files_from" not in settings.given and os.isatty(0):

@@ -4,27 +4,24 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from rich.console import Console
+lazy from rich.table import Table as RichTable
+lazy from rich.text import Text
 
 from bowcli.cli.progress import Bar
 from bowcli.cli.safety import printable
 from bowcli.report import LOST, Report
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-    from bowcli.model import Table
+lazy from bowcli.cli.screen import render
+lazy from bowcli.model import Table
 
 
 def console(*, stderr: bool) -> Console:
-    from rich.console import Console
-
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def print_error(message: str) -> None:
-    from rich.text import Text
-
     lines = "\n".join(map(printable, message.split("\n")))
     console(stderr=True).print(Text.assemble(("error: ", "bold red"), lines), soft_wrap=True)
 
@@ -45,8 +42,6 @@ class Display:
             self._bar.update(stage, done, total)
 
     def table(self, table: Table) -> None:
-        from bowcli.cli.screen import render
-
         out = console(stderr=False)
         renderables = render(table, out.width)
         self.close()
@@ -76,10 +71,7 @@ class Display:
                 f"{name:>{width}}  {printable(fact)}\n" for name, fact, _ in lines
             )
             return
-        from rich.table import Table
-        from rich.text import Text
-
-        grid = Table.grid(padding=(0, 2))
+        grid = RichTable.grid(padding=(0, 2))
         grid.add_column(justify="right", no_wrap=True)
         grid.add_column(overflow="fold")
         for name, fact, style in lines:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from sklearn.metrics import confusion_matrix
 
 from bowcli.arrays.segments import Array, largest
 from bowcli.learning.model_file import Trained
@@ -59,8 +60,6 @@ def _telling_terms(classifier: Trained) -> tuple[dict[str, float], Table]:
 
 
 def _confusions(evaluation: Evaluation) -> tuple[dict[str, float], list[Table]]:
-    from sklearn.metrics import confusion_matrix
-
     names, truth = evaluation.examples.labels, evaluation.examples.targets
     table = confusion_matrix(truth, evaluation.predicted, labels=range(len(names)))
     cells = zip(*np.nonzero(table), strict=True)

@@ -5,33 +5,34 @@ import os
 import sys
 import time
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
+lazy import logging
+lazy import warnings
 
 from bowcli.cli.interruption import cleaned_up_by, watch_signals
 from bowcli.cli.standard_streams import prepare_standard_streams
 from bowcli.errors import BowcliError, DataError
-
-if TYPE_CHECKING:
-    from bowcli.cli.console import Display
-    from bowcli.settings.options import Settings
+lazy from bowcli.cli.app import build_app
+lazy from bowcli.cli.console import Display, print_error
+lazy from bowcli.cli.invocation import Invocation
+lazy from bowcli.cli.summary import conclude
+lazy from bowcli.runtime.machine import keep_freed_memory
+lazy from bowcli.settings.options import Settings
+lazy from bowcli.settings.shared import Output
 
 
 def main() -> NoReturn:
     gc.set_threshold(2_000_000)  # frequent collections would only walk records that form no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own takes far more pages
-    watch_signals()
+    watch_signals()  # before the lazy imports, so that Ctrl-C finds none to break
     prepare_standard_streams()
-    from bowcli.cli.app import build_app  # only now, so that Ctrl-C finds no import to break
-
     status = 0
     try:
         build_app(sys.argv[1:], _run)(prog_name="bowcli")
     except SystemExit as exit:
         status = exit.code if isinstance(exit.code, int) else 1
     except BowcliError as error:
-        from bowcli.cli.console import print_error
-
         print_error(str(error))
         status = error.exit_status
     gc.freeze()  # or the interpreter would collect once more on its way out
@@ -39,9 +40,6 @@ def main() -> NoReturn:
 
 
 def _run(command: str, settings: Settings, paths: list[str]) -> None:
-    from bowcli.cli.console import Display
-    from bowcli.settings.shared import Output
-
     started, display = time.perf_counter(), Display(is_quiet=settings[Output].quiet)
     with cleaned_up_by(display.close):  # the bar starts before the slow imports do
         _run_on(display, started, command, settings, paths)
@@ -50,10 +48,6 @@ def _run(command: str, settings: Settings, paths: list[str]) -> None:
 def _run_on(
     display: Display, started: float, command: str, settings: Settings, paths: list[str]
 ) -> None:
-    from bowcli.cli.invocation import Invocation
-    from bowcli.cli.summary import conclude
-    from bowcli.runtime.machine import keep_freed_memory
-
     try:
         call = Invocation(settings, paths, display)
         keep_freed_memory(call.runtime.budget.heap_block)
@@ -75,8 +69,5 @@ def _run_on(
 
 def _silence_dask() -> None:
     """Its logs and warnings would bury the one message that says what to do."""
-    import logging
-    import warnings
-
     logging.disable(logging.ERROR)
     warnings.filterwarnings("ignore", module="distributed")

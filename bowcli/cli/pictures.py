@@ -13,6 +13,7 @@ from bowcli.operations.weigh import weigh
 from bowcli.report import Report
 from bowcli.runtime.resources import Runtime
 from bowcli.weighting import default_weighting
+lazy from bowcli.learning.content_words import content_columns
 
 HEAT_MAP = 60  # rows and columns
 
@@ -48,8 +49,6 @@ def drawing_of(matrix: Matrix, runtime: Runtime, report: Report) -> plots.Drawin
 
 def _telling_terms(rows: Sparse, vocabulary: Vocabulary) -> tuple[Array, Array]:
     """The columns whose weights vary most, in the order of the documents that weigh them most."""
-    from bowcli.learning.content_words import content_columns
-
     used = np.unique(rows.columns)
     if len(used) > HEAT_MAP:
         content = np.intersect1d(used, content_columns(vocabulary))

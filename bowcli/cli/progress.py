@@ -6,6 +6,8 @@ from collections.abc import Callable
 from threading import Event, Lock, Thread
 from typing import Any
 
+lazy from rich import progress
+
 QUIET_START = 0.3  # seconds after the program's start, in which no bar appears
 TICK = 0.1
 
@@ -54,8 +56,6 @@ class Bar:
         self._drawn.update(self._task, completed=done() if callable(done) else done, refresh=True)
 
     def _start(self) -> Any:
-        from rich import progress
-
         drawn = progress.Progress(
             progress.SpinnerColumn(),
             progress.TextColumn("{task.description}"),

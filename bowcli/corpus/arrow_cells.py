@@ -6,6 +6,8 @@ from base64 import b64encode
 from contextlib import suppress
 from typing import Any
 
+lazy import pyarrow
+
 from bowcli.corpus.reading import Reading
 from bowcli.corpus.records import Record
 from bowcli.formats.text import recode
@@ -26,8 +28,6 @@ def values_of(array: Any) -> list[Any]:
 
 
 def _value(scalar: Any) -> Any:
-    import pyarrow
-
     if not scalar.is_valid:
         return None
     if isinstance(scalar, pyarrow.StructScalar):

@@ -4,6 +4,10 @@ import re
 from collections.abc import Callable
 from io import BufferedReader, RawIOBase
 from typing import IO, Any
+lazy from bz2 import BZ2Decompressor
+lazy from lzma import FORMAT_XZ, LZMADecompressor
+
+lazy from xopen import xopen
 
 SIGNATURES = {
     "gz": rb"\x1f\x8b",
@@ -20,17 +24,10 @@ def decompress(file: BufferedReader) -> IO[bytes]:
     format = next((name for name, start in SIGNATURES.items() if re.match(start, head)), None)
     if format is None:
         return file
-    # The imports wait until here, since each can make a small run a tenth slower.
     if format == "bz2":
-        from bz2 import BZ2Decompressor
-
         return BufferedReader(_JoinedStreams(file, BZ2Decompressor))
     if format == "xz":
-        from lzma import FORMAT_XZ, LZMADecompressor
-
         return BufferedReader(_JoinedStreams(file, lambda: LZMADecompressor(FORMAT_XZ)))
-    from xopen import xopen
-
     return xopen(file, "rb", threads=0, format=format)
 
 

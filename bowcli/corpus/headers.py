@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 from typing import Any
+lazy from ast import literal_eval
 
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.records import WHOLE, Record, find_columns, missing_text, note_fields
@@ -186,8 +187,6 @@ def _as_name(cell: str) -> str:
 def _as_label(cell: str) -> Any:
     """Several labels are a list, as JSON or Python writes it."""
     if (cell := cell.strip()).startswith("[") and cell.endswith("]"):
-        from ast import literal_eval
-
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             if isinstance(labels := literal_eval(cell.replace("' '", "', '")), list):
                 return labels

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, starmap
 from threading import Lock
+lazy from tempfile import SpooledTemporaryFile
 
 import msgspec
 import numpy as np
@@ -70,8 +71,6 @@ class KeptDocuments:
     """Holds what is kept of each document, and finds it by row. It is safe across threads."""
 
     def __init__(self, folder: str | None) -> None:
-        from tempfile import SpooledTemporaryFile
-
         self._file = SpooledTemporaryFile(IN_MEMORY, buffering=0, dir=folder)  # noqa: SIM115
         self._bounds, self._rows, self._lock = np.zeros(1, np.int64), 0, Lock()
         self._decode = msgspec.msgpack.Decoder(Kept).decode

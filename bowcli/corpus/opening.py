@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
 from typing import IO
+lazy import fcntl
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from bowcli.errors import DataError
 from bowcli.formats.signatures import OWN_HEAD
 from bowcli.formats.text import MARKS, as_utf8, open_bytes, unreadable, with_unix_lines
 from bowcli.settings.locations import is_url
+lazy from bowcli.formats.remote import can_seek
 
 PATIENCE = 0.2  # seconds of silence on a pipe, after which what has come is worked on
 
@@ -83,8 +85,6 @@ class OpenInput:
             return False
         if not is_url(self.origin.path):
             return True
-        from bowcli.formats.remote import can_seek
-
         return can_seek(self.origin.path)
 
     def start_of_line(self, number: int) -> int | None:
@@ -193,6 +193,4 @@ def _stays_silent(pipe: IO[bytes]) -> bool:
 def _widen_pipe(descriptor: int) -> None:
     """Lets the writer run ahead while this process is busy, where the system allows it."""
     with suppress(ImportError, AttributeError, OSError):
-        import fcntl
-
         fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)

@@ -11,6 +11,8 @@ from mmap import ACCESS_READ, mmap
 from typing import IO, Any
 
 import numpy as np
+lazy import pyarrow
+lazy from pyarrow.parquet import ParquetFile
 
 from bowcli.arrays.segments import Array, offsets, steps
 from bowcli.corpus.arrow_cells import is_plain, is_usable, rows_as_json, values_of
@@ -75,9 +77,6 @@ def parquet(path: str, origin: Origin, reading: Reading, crew: Crew | None) -> I
 @contextmanager
 def _opened(path: str, origin: Origin, reading: Reading) -> Iterator[Any]:
     require_extra("parquet", "pyarrow", "Reading Parquet")
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
     try:
         with open_bytes(path) as stream:
             if path != origin.path:

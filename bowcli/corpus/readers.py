@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
+lazy from tempfile import TemporaryDirectory
 
 import numpy as np
 from msgspec import Struct
@@ -25,6 +26,12 @@ from bowcli.formats.text import open_bytes, recode, with_unix_lines
 from bowcli.model import Batch
 from bowcli.report import Event
 from bowcli.settings.locations import is_url
+lazy from bowcli.corpus.delimited import delimited
+lazy from bowcli.corpus.fasttext import fasttext
+lazy from bowcli.corpus.json_values import json_values
+lazy from bowcli.corpus.mbox import mbox
+lazy from bowcli.corpus.parquet import parquet
+lazy from bowcli.corpus.sheets import spreadsheet
 
 FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many bytes
 # How much longer a byte of these takes than one of plain text.
@@ -133,8 +140,6 @@ class FileBundle(Bundle):
 
 
 def _temporary_path(stack: ExitStack) -> str:
-    from tempfile import TemporaryDirectory
-
     return os.path.join(stack.enter_context(TemporaryDirectory(prefix="bowcli-")), "copy")
 
 
@@ -234,36 +239,23 @@ def _window_piece(origin: Origin, format: str, window: Window) -> FileBundle:
 def _read(
     opened: OpenInput, format: str, reading: Reading, crew: Crew | None = None
 ) -> Iterator[Piece]:
-    """A reader is imported only when it is needed."""
     match format:
         case "line":
             return plain.lines(opened, reading)
         case "paragraph":
             return plain.paragraphs(opened, reading)
         case "csv" | "tsv":
-            from bowcli.corpus.delimited import delimited
-
             is_shared = crew and crew.can_read(opened.origin) and _is_large_and_plain(opened)
             as_piece = partial(_window_piece, opened.origin, format) if is_shared else None
             return delimited(opened, reading, as_piece, is_tsv=format == "tsv")
         case "json":
-            from bowcli.corpus.json_values import json_values
-
             return json_values(opened, reading)
         case "parquet":
-            from bowcli.corpus.parquet import parquet
-
             return parquet(opened.seekable(), opened.origin, reading, crew)
         case "spreadsheet":
-            from bowcli.corpus.sheets import spreadsheet
-
             return spreadsheet(opened, reading)
         case "fasttext":
-            from bowcli.corpus.fasttext import fasttext
-
             return fasttext(opened, reading)
         case "mbox":
-            from bowcli.corpus.mbox import mbox
-
             return mbox(opened, reading)
     return json_lines(opened, reading)

@@ -6,6 +6,8 @@ from io import BytesIO
 from itertools import chain, islice
 from typing import Any
 
+lazy from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
 from bowcli.corpus.documents.extraction import BadDocument, check_archive
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import SAMPLE_ROWS, TITLE_ROWS, Header, Row, is_data, missing_header
@@ -43,8 +45,6 @@ def _pieces(header: Header, rows: Iterator[Numbered], gatherer: Gatherer) -> Ite
 
 
 def _open_sheet(data: bytes, gatherer: Gatherer) -> Any:
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
-
     wanted = gatherer.reading.input.sheet
     check_archive(data, gatherer.reading.limit)
     try:

@@ -5,8 +5,10 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+lazy from urllib.parse import unquote
 
 from msgspec.structs import replace
+lazy from pathspec import GitIgnoreSpec
 
 from bowcli.corpus.cards import cards_among
 from bowcli.corpus.reading import Origin
@@ -18,6 +20,7 @@ from bowcli.report import Event, Tally
 from bowcli.settings.locations import inside, is_url, on_disk, shown
 from bowcli.settings.shared import Input
 from bowcli.settings.values import as_plain_path, text
+lazy from bowcli.formats.remote import find
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
@@ -113,8 +116,6 @@ class Walk:
                 yield path, relative, key
 
     def _add_url(self, url: str) -> None:
-        from bowcli.formats.remote import find
-
         found, passed = find(url), set[str]()
         if (local := on_disk(url)) and (archive := identity(local)):
             self.by_identity[archive] = Origin(local, shown(local), None)
@@ -209,8 +210,6 @@ class Walk:
 
 def _partitions(path: str) -> tuple[tuple[str, str], ...]:
     """The fields in folder names such as label=pos, as Spark and Hive write them."""
-    from urllib.parse import unquote
-
     pairs = (name.partition("=") for name in text(os.path.dirname(path)).split(os.sep))
     return tuple(
         (unquote(key), "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))
@@ -222,8 +221,6 @@ def _partitions(path: str) -> tuple[tuple[str, str], ...]:
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:
     if not patterns:
         return None
-    from pathspec import GitIgnoreSpec
-
     try:
         return GitIgnoreSpec.from_lines(map(text, patterns)).match_file
     except ValueError as error:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+lazy from fractions import Fraction
 
 import numpy as np
 
@@ -23,8 +24,6 @@ def _documents(bound: str, documents: int, analysis: Analysis) -> float:
         return int(number)
     if bound == "100%":
         return documents
-    from fractions import Fraction
-
     share = Fraction(bound.rstrip("%")) / (100 if bound.endswith("%") else 1)
     # scikit-learn multiplies floats, so for it 7% of 100 is a little more than 7.
     return (float(share) if analysis.compat else share) * documents  # type: ignore[return-value]

@@ -13,6 +13,7 @@ from bowcli.settings.locations import is_url, shown
 from bowcli.settings.options import Option, parse_value
 from bowcli.settings.shared import SHARED
 from bowcli.settings.values import text
+lazy from bowcli.formats.wordlists import list_source
 
 LARGEST_FILE = 1 << 20
 MOST_ALIASES = 100
@@ -125,8 +126,6 @@ class _File:
 
     def _list_entry(self, entry: str, name: str, in_list: bool) -> str:
         """The name of a built-in list, a file, or, in a YAML list, one word."""
-        from bowcli.formats.wordlists import list_source
-
         return list_source(entry, self._beside(entry), name, in_list=in_list)
 
     def _beside(self, path: str) -> str:

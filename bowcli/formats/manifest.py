@@ -10,6 +10,7 @@ from bowcli.formats.npz import Description
 from bowcli.formats.signatures import HEAD, own_output
 from bowcli.formats.text import read_bytes
 from bowcli.settings.locations import inside, is_url
+lazy from bowcli.formats.remote import Missing
 
 MANIFEST = "manifest.json"
 FORMAT, SHARD_FORMAT = "bowcli.shards", "bowcli.shard"
@@ -45,8 +46,6 @@ def manifest_in(folder: str) -> str | None:
     path = inside(folder, MANIFEST)
     passed_over: type[DataError] = DataError  # an unreadable file is reported when it is an input
     if is_url(path):
-        from bowcli.formats.remote import Missing
-
         passed_over = Missing
     elif not os.path.isfile(path):
         return None

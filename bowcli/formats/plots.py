@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
+lazy from matplotlib import colormaps, rc_context
+lazy from matplotlib.figure import Figure
 
 from bowcli.arrays.segments import Array, largest
 from bowcli.formats.escaping import with_visible_controls
@@ -29,9 +31,6 @@ type Drawing = Callable[[Any], None]
 
 def save(draw: Drawing, file: BinaryIO, format: str) -> bool:
     """Says whether the font had every character."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     with rc_context(STYLE), warnings.catch_warnings(record=True, action="always") as caught:  # type: ignore[arg-type]
         figure = Figure(layout="constrained")
         draw(figure)
@@ -102,8 +101,6 @@ def trends(terms: Sequence[str], labels: Sequence[str], rates: Array) -> Drawing
 
 def topic_map(places: Array, topics: Array, names: Sequence[str]) -> Drawing:
     def draw(figure: Any) -> None:
-        from matplotlib import colormaps
-
         figure.set_size_inches(11, 8)
         axes, colours = figure.subplots(), colormaps["tab10" if len(names) <= 10 else "tab20"]
         for topic in np.unique(topics).tolist():

@@ -10,6 +10,8 @@ from typing import Any
 from urllib.parse import quote, unquote
 from zlib import crc32
 
+lazy from fsspec.core import url_to_fs
+
 from bowcli.arrays.threads import Lazy
 from bowcli.errors import BowcliError, DataError, UsageError, require_extra
 from bowcli.formats.identity import Stamp
@@ -33,8 +35,6 @@ class Missing(DataError):
 def _store(url: str, verb: str) -> Iterator[tuple[Any, str]]:
     """The file system and the path in it."""
     require_extra("remote", "fsspec", "A URL")
-    from fsspec.core import url_to_fs
-
     try:
         root = url.folder if isinstance(url, Child) else url
         store, path = url_to_fs(root, **({} if "::" in root else {"use_listings_cache": False}))

@@ -9,13 +9,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from io import BufferedWriter, FileIO
 from threading import Lock
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from bowcli.errors import DataError, UsageError
 from bowcli.settings.locations import is_url, shown
-
-if TYPE_CHECKING:
-    from bowcli.formats.shards import ShardFolder
+lazy from bowcli.formats.shards import ShardFolder
+lazy from bowcli.formats.uploads import Upload
 
 STANDARD_OUTPUT = "standard output"
 
@@ -141,8 +140,6 @@ class Staging:
         """Opens it at once, so that an unwritable output is found before the work starts."""
         destination = Destination(path)
         if is_url(path):
-            from bowcli.formats.uploads import Upload
-
             destination = Upload(path)
         if destination.temporary is None:
             destination.open_stream(lambda: bool(self.files))  # a named pipe can keep this waiting
@@ -152,8 +149,6 @@ class Staging:
         return destination
 
     def add_folder(self, path: str) -> ShardFolder:
-        from bowcli.formats.shards import ShardFolder
-
         folder = ShardFolder(path)
         self._open(folder, folder.open)
         return folder

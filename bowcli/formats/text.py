@@ -7,6 +7,7 @@ from itertools import chain
 
 from bowcli.errors import DataError
 from bowcli.settings.locations import is_url, is_web, shown
+lazy from bowcli.formats.remote import open_remote
 
 MARKED = {  # UTF-32's mark starts with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -56,8 +57,6 @@ def with_unix_lines(data: bytes) -> bytes:
 def open_bytes(path: str, stop: int | None = None) -> BufferedReader:
     """A file, a URL or standard input. Give `stop` if nothing from there on will be read."""
     if is_url(path):
-        from bowcli.formats.remote import open_remote
-
         return open_remote(path, stop)
     return open(0 if path == "-" else path, "rb", closefd=path != "-")
 

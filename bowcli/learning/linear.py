@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+lazy from scipy.sparse import csr_matrix
 
 from bowcli.arrays.segments import Array, look_up, reduce_each
 from bowcli.model import Rows
+lazy from bowcli.formats.csr import to_csr
 
 MOST_DENSE = 8  # outputs; with more of them, it pays to load SciPy
 
@@ -30,8 +32,6 @@ class Linear(Struct, dict=True):
             each = (look_up(own, rows.columns) * values for own in self._dense)
             products = np.column_stack([reduce_each(np.add, own, rows.sizes) for own in each])
         else:
-            from bowcli.formats.csr import to_csr
-
             products = (to_csr([rows], self.width, "float64") @ self._by_column).toarray()
         sums = reduce_each(np.add, values, rows.sizes)
         return np.asarray(products + np.outer(sums, self.slopes) + self.intercepts)
@@ -49,7 +49,5 @@ class Linear(Struct, dict=True):
 
     @cached_property
     def _by_column(self) -> Any:
-        from scipy.sparse import csr_matrix
-
         shape = len(self.intercepts), self.width
         return csr_matrix((self.values, self.columns, self.bounds), shape).T.tocsr()

@@ -6,6 +6,10 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+lazy from sklearn.cluster import KMeans
+lazy from sklearn.decomposition import non_negative_factorization
+lazy from sklearn.preprocessing import normalize
+lazy from sklearn.utils.extmath import randomized_svd
 
 from bowcli.arrays.segments import Array, largest
 
@@ -40,8 +44,6 @@ def find_topics(matrix: Any, number: int, method: str, progress: Progress) -> To
 
 def _nmf(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array, Array]:
     """A document's weights are its topics' shares of it."""
-    from sklearn.decomposition import non_negative_factorization
-
     # From clusters it settles sooner than from singular vectors, and on better topics.
     documents, terms = _clusters(matrix, number, progress)
     for step in range(NMF_STEPS):
@@ -58,8 +60,6 @@ def _nmf(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array, Ar
 
 def _lsa(matrix: Any, number: int, progress: Progress) -> tuple[Array, Array, Array]:
     """A topic's share is the part of the matrix's sum of squares that it explains."""
-    from sklearn.utils.extmath import randomized_svd
-
     progress(0)
     _, sizes, terms = randomized_svd(matrix, number, n_iter=5, random_state=SEED)
     terms *= np.sign(terms[np.arange(number), np.abs(terms).argmax(axis=1)])[:, None]
@@ -76,9 +76,6 @@ def _clusters(matrix: Any, number: int, progress: Progress) -> tuple[Array, Arra
 
     A document has a weight only for its own cluster: its cosine to that cluster's centre.
     """
-    from sklearn.cluster import KMeans
-    from sklearn.preprocessing import normalize
-
     points = normalize(_lsa(matrix, min(LSA_DIMENSIONS * number, *matrix.shape), progress)[0])
     (filled,) = np.nonzero(np.diff(matrix.indptr))
     sample = np.random.default_rng(SEED).permutation(filled)[: max(MOST_TO_FIT, 50 * number)]

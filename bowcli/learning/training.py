@@ -7,6 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 from scipy.sparse import csr_matrix, vstack
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.svm import LinearSVC
 
 from bowcli.arrays.segments import Array, offsets
 from bowcli.arrays.strings import Strings
@@ -143,9 +145,6 @@ def _nbsvm(method: Method, matrix: Any, answers: Array) -> Fit:
 
 
 def _by_scikit_learn(method: Method, matrix: Any, classes: Array) -> Fit:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.svm import LinearSVC
-
     balance = "balanced" if method.balanced else None
     if method.kind == "logistic":
         model = LogisticRegression(alpha=1 / method.c, class_weight=balance, max_iter=1000)

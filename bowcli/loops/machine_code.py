@@ -12,13 +12,13 @@ from functools import cache
 from glob import escape, glob
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 from zlib import crc32
+lazy from subprocess import DEVNULL, PIPE, Popen
+
+lazy from llvmlite import binding as llvm
 
 from bowcli.errors import DataError
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 _lock = Lock()
 _engines: dict[str, Any] = {}  # by module
@@ -94,22 +94,16 @@ def _fields(kind: Any, value: Any) -> Iterator[Any]:
 
 
 def this_machine() -> Any:
-    from llvmlite import binding as llvm
-
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_default_triple().create_target_machine(*_processor(), opt=3, jit=True)
 
 
 def _processor() -> tuple[str, str]:
-    from llvmlite import binding as llvm
-
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
 def _engine(code: bytes) -> Any:
-    from llvmlite import binding as llvm
-
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), this_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
@@ -125,8 +119,6 @@ def were_ever_compiled(loops: Sequence[Callable[..., int]]) -> bool:
 @cache
 def _cache_file(module: str) -> Path:
     """Named after all that the code depends on: machines of several kinds may share a home."""
-    from llvmlite import binding as llvm
-
     machine = repr((llvm.get_process_triple(), _processor(), llvm.llvm_version_info)).encode()
     return Path(f"{_cache_stem(module)}-{crc32(machine):08x}")
 
@@ -156,8 +148,6 @@ def _sealed(code: bytes) -> bytes:
 @contextmanager
 def _compiler(module: str) -> Iterator[Popen[bytes]]:
     """It is another process, so that Numba's memory and our changes to it stay out of this one."""
-    from subprocess import DEVNULL, PIPE, Popen
-
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     command = [sys.executable, "-P", "-m", f"{__package__}.compiler", module]
     environment = inherited | {"PYTHONPATH": os.pathsep.join(sys.path)}

@@ -23,6 +23,7 @@ from bowcli.settings.locations import is_url, shown
 from bowcli.settings.options import Settings, flag, spelled
 from bowcli.settings.shared import Analysis, TokenizedAnalysis, WordLists
 from bowcli.settings.values import Word
+lazy from bowcli.formats.wordlists import parse_word_list
 
 WORD_OPTIONS = (
     "stop_words",
@@ -164,8 +165,6 @@ def _stop_words(
 
 
 def _entries(source: str, budget: Budget, report: Report) -> list[str]:
-    from bowcli.formats.wordlists import parse_word_list
-
     if isinstance(source, Word):
         return [str(source)]
     report.will_read(source)

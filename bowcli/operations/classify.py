@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+lazy from sklearn.model_selection import KFold, StratifiedKFold
 
 from bowcli.arrays.segments import Array
 from bowcli.arrays.shelf import Shelf
@@ -87,8 +88,6 @@ def training_examples(rows: Sparse, name: str) -> Examples:
 
 def make_folds(examples: Examples, number: int, name: str, report: Report) -> list[Array]:
     """Each fold's held-out rows. They are stratified unless documents have several labels."""
-    from sklearn.model_selection import KFold, StratifiedKFold
-
     sizes, is_stratified = examples.sizes, examples.targets.ndim == 1
     largest = int(sizes.max()) if is_stratified else len(examples.ids)
     if largest < number:

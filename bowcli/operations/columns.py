@@ -24,6 +24,7 @@ from bowcli.runtime.budget import Budget
 from bowcli.settings.locations import shown
 from bowcli.settings.options import Settings
 from bowcli.settings.shared import Analysis, Pruning, Reuse, TokenizedAnalysis
+lazy from bowcli.formats.wordlists import parse_word_list
 
 
 def analysis_for(source: Source, settings: Settings, budget: Budget, report: Report) -> Analysis:
@@ -87,8 +88,6 @@ def _from_matrix(file: MatrixFile) -> Vocabulary:
 
 
 def _from_list(data: bytes, path: str, analysis: Analysis, report: Report) -> Vocabulary:
-    from bowcli.formats.wordlists import parse_word_list
-
     entries = parse_word_list(data, path, keeps_spaces=analysis.analyzer != "word")
     if not entries or not all(entries):
         raise DataError(f"{shown(path)}: it lists no terms, or an empty one.")

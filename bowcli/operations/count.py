@@ -21,6 +21,8 @@ from bowcli.runtime.budget import LARGEST_STREAMED_TASK, Plan
 from bowcli.runtime.meter import Meter
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Analysis
+lazy from bowcli.operations.screening import count_screened
+lazy from bowcli.operations.spreading import count_on_workers
 
 WORTH_THREADS = 200_000  # terms counted
 
@@ -30,15 +32,11 @@ def count(
 ) -> Matrix:
     """In fixed columns, nothing is read until the rows are asked for."""
     if runtime.leaves_rows_to_workers:
-        from bowcli.operations.spreading import count_on_workers
-
         return count_on_workers(corpus, recipe, runtime, report)
     if recipe.columns:
         return _count_in(corpus, recipe.columns, runtime, report)
     bits = screen_bits(corpus.size or 0, recipe.analysis, recipe.pruning, runtime.budget.free)
     if bits and not runtime.scheduler:
-        from bowcli.operations.screening import count_screened
-
         return count_screened(corpus, recipe, bits, runtime, report, keeps_rows=keeps_rows)
     parts = list(count_parts(corpus, recipe.analysis, runtime, report, keeps_rows=keeps_rows))
     return prune_parts(parts, Vocabulary(analysis=recipe.analysis), recipe, runtime, report.tally)

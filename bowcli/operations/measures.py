@@ -1,6 +1,7 @@
 """How well a classifier did, and where it went wrong."""
 
 import numpy as np
+lazy from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
 from bowcli.arrays.segments import Array, largest
 from bowcli.learning.classifier import WITH_PROBABILITIES
@@ -20,8 +21,6 @@ def headline(evaluation: Evaluation) -> dict[str, float]:
 
 
 def _measures(truth: Array, predicted: Array) -> dict[str, float]:
-    from sklearn.metrics import accuracy_score, f1_score
-
     truth, predicted = _widened(truth), _widened(predicted)
     present = np.flatnonzero((truth | predicted).any(axis=0)) if truth.ndim == 2 else None
     options = {"labels": present, "zero_division": 0}
@@ -48,8 +47,6 @@ def baseline(trained: Examples, judged: Examples) -> float:
 
 
 def by_class(evaluation: Evaluation) -> Table:
-    from sklearn.metrics import precision_recall_fscore_support
-
     labels = evaluation.examples.labels
     truth, predicted = _widened(evaluation.examples.targets), _widened(evaluation.predicted)
     *shares, sizes = precision_recall_fscore_support(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from bowcli.formats.vocabulary import vocabulary_json
 from bowcli.model import Matrix, Rows
 from bowcli.operations.passes import fold
 from bowcli.runtime.resources import Runtime
-
-if TYPE_CHECKING:
-    from bowcli.formats.shards import ShardFolder
+lazy from bowcli.formats.shards import ShardFolder, write_shard
 
 
 class Census:
@@ -68,7 +65,5 @@ def _write_shard(
     blocks: Iterable[Rows],
     shelf: Shelf,
 ) -> None:
-    from bowcli.formats.shards import write_shard
-
     held = [census.add(rows).onto(shelf) for rows in blocks]
     census.shards.append(write_shard(folder, number, held, width, dtype, compress))

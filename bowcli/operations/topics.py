@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+lazy from sklearn.manifold import TSNE
+lazy from sklearn.preprocessing import normalize
 
 from bowcli.arrays.segments import Array
 from bowcli.arrays.strings import Strings
@@ -46,8 +48,6 @@ class Analysed(Struct):
 def analyse(
     matrix: Matrix, name: str, options: Options, runtime: Runtime, report: Report
 ) -> Analysed:
-    from sklearn.preprocessing import normalize
-
     if not matrix.has_terms:
         raise wrong_kind(matrix, name, "topics")
     if matrix.vocabulary.hashing and matrix.vocabulary.hashing.signed:
@@ -116,8 +116,6 @@ def topic_matrix(analysed: Analysed) -> Matrix:
 
 def map_of(analysed: Analysed) -> tuple[Array, Array]:
     """Places on a plane for a sample of the documents, by t-SNE, and their strongest topics."""
-    from sklearn.manifold import TSNE
-
     weights, rng = analysed.topics.documents, np.random.default_rng(SEED)
     rows = rng.permutation(np.flatnonzero(weights.any(axis=1)))[:MOST_ON_A_MAP]
     if len(rows) < 4:

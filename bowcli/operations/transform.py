@@ -17,6 +17,7 @@ from bowcli.report import Report
 from bowcli.runtime.resources import Runtime
 from bowcli.settings.shared import Run
 from bowcli.weighting import Weigher, binary
+lazy from bowcli.formats.csr import to_csr
 
 # For fewer bytes of text than these, a lexicon is quicker than a full count.
 MOST_WITH_WORDS, MOST_WITH_NGRAMS = 4 << 20, 1 << 17
@@ -41,8 +42,6 @@ class Transformer:
 
     def __call__(self, texts: Texts, run: Run) -> Any:
         """A CSR matrix."""
-        from bowcli.formats.csr import to_csr
-
         return to_csr(self.map(self._finish, texts, run), self.vocabulary.width, self.dtype)
 
     def map[T](self, step: Callable[[Rows], T], texts: Texts, run: Run) -> list[T]:

@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
+lazy from distributed import Client, KilledWorker
+
 import bowcli
 from bowcli.analysis.characters import unicode_version
 from bowcli.arrays.shelf import Shelf, in_memory
@@ -24,8 +26,6 @@ class Cluster(Executor):
     def __init__(self, folder: TemporaryFolder, cleanup: ExitStack, address: str) -> None:
         super().__init__(folder, cleanup)
         require_extra("dask", "distributed", "--scheduler")
-        from distributed import Client
-
         # Messages show the address, so it loses any name and password.
         self._address = re.sub(r"(?<=://).*@|^[^/]*@", "", address)
         try:
@@ -81,8 +81,6 @@ class Cluster(Executor):
 
     @contextmanager
     def _failures_named(self) -> Iterator[None]:
-        from distributed import KilledWorker
-
         try:
             yield
         except KilledWorker as error:

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from bowcli.arrays.shelf import Shelf
 from bowcli.arrays.threads import Lazy
 from bowcli.runtime.folder import TemporaryFolder
+lazy from bowcli.runtime.pool import in_workers
 
 
 class Task(Protocol):
@@ -93,8 +94,6 @@ class Processes(LocalExecutor):
     def _in_parallel[T: Task, R](
         self, work: Work[T, R], tasks: Iterator[T], workers: int, shelf: Callable[[], Shelf]
     ) -> Iterator[Done[R]]:
-        from bowcli.runtime.pool import in_workers
-
         return in_workers(work, tasks, workers, self._folder, self._cleanup)
 
 

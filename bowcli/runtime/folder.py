@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from itertools import count
 from threading import Lock
+lazy import tempfile
 
 from bowcli.runtime.machine import temporary_root
 
@@ -19,8 +20,6 @@ class TemporaryFolder:
     def new_path(self) -> str:
         with self._lock:
             if self._path is None:
-                import tempfile
-
                 self._path = tempfile.mkdtemp(prefix="bowcli-", dir=temporary_root())
             return os.path.join(self._path, str(next(self._numbers)))
 

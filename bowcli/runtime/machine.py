@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+lazy import psutil
 
 CGROUPS = Path("/sys/fs/cgroup")
 M_ARENA_MAX = -8
@@ -81,8 +82,6 @@ def _free_in_system() -> int:
     words = _words(MEMORY)
     if "MemAvailable:" in words:  # on Linux, this is quicker than importing psutil
         return int(words[words.index("MemAvailable:") + 1]) << 10
-    import psutil
-
     return int(psutil.virtual_memory().available)
 
 

@@ -11,6 +11,7 @@ from bowcli.runtime.budget import MB, Budget
 from bowcli.runtime.executors import Executor, LocalExecutor, Task, Threads, Work
 from bowcli.runtime.folder import TemporaryFolder
 from bowcli.settings.shared import Run
+lazy from bowcli.runtime.cluster import Cluster
 
 
 class Runtime:
@@ -35,8 +36,6 @@ class Runtime:
     def executor(self) -> Executor:
         if self.scheduler is None:
             return self._local(self.folder, self.cleanup)
-        from bowcli.runtime.cluster import Cluster
-
         return Cluster(self.folder, self.cleanup, self.scheduler)
 
     def map[T: Task, R](self, work: Work[T, R], tasks: Iterator[T], workers: int) -> Iterator[R]:

@@ -19,6 +19,7 @@ from bowcli.operations.weigh import weigh
 from bowcli.settings.commands import Show
 from bowcli.settings.options import Settings
 from bowcli.weighting import default_weighting
+lazy from bowcli.operations.concordance import concordance
 
 KEYWORDS = 10
 VIEWS = ("keywords", "by_label", "keyness", "doc", "term", "context", "plot")
@@ -80,8 +81,6 @@ def _plot(call: Invocation, picture: Picture, options: Show) -> None:
 
 
 def _concordance(call: Invocation, terms: tuple[str, ...], words: int) -> Table:
-    from bowcli.operations.concordance import concordance
-
     corpus = require_text(call.open())
     look_up, analysis = call.keep(corpus, text=True), call.recipe(corpus).analysis
     table = concordance(corpus, analysis, terms, words, call.runtime, call.report)

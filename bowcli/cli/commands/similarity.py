@@ -28,6 +28,7 @@ from bowcli.operations.views import advise
 from bowcli.report import Event
 from bowcli.settings.commands import Similarity
 from bowcli.settings.shared import Input
+lazy from bowcli.cli.hits import group_view, search_view
 
 CONFLICTS = (
     ("query", "against"),
@@ -107,8 +108,6 @@ def _deliver_neighbours(
         delivery.matrix(Matrix(blocks=blocks, vocabulary=columns, kind="scores", search=search))
         return
     if delivery.is_screen and compared.has_queries:
-        from bowcli.cli.hits import search_view
-
         call.display.show(partial(search_view, compared, terms, found, lookups.corpus))
         return
     pairs = ((np.repeat(block.queries, block.sizes), block.rows, block.scores) for block in found)
@@ -155,8 +154,6 @@ def _deliver_duplicates(
 ) -> None:
     is_groups, is_screen = call.settings[Similarity].groups, delivery.is_screen
     if is_groups and is_screen and lookups.corpus:
-        from bowcli.cli.hits import group_view
-
         call.display.show(partial(group_view, ids, found, lookups.corpus))
     elif is_groups:
         blocks = steps(len(found.repeats), STEP)

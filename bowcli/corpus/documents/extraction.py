@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from importlib import import_module
 from io import BytesIO
+lazy from zipfile import ZipFile
 
 from msgspec import Struct
+lazy import webencodings
 
 from bowcli.corpus.reading import Reading
 from bowcli.formats.text import recode
@@ -78,8 +80,6 @@ class Extraction(Struct):
 
 def _codec(label: str) -> str | None:
     """Reads a label as browsers do, so Latin-1 means cp1252. ASCII and unknown ones give None."""
-    import webencodings
-
     if "ascii" in label.lower():
         return None
     if (known := webencodings.lookup(label)) and known.name != "replacement":
@@ -92,8 +92,6 @@ def _codec(label: str) -> str | None:
 
 def check_archive(data: bytes, limit: int) -> None:
     """Refuses an Office file that is too large, packed or unpacked, or that is encrypted."""
-    from zipfile import ZipFile
-
     if len(data) > limit:
         raise TooLarge
     if data.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in data:

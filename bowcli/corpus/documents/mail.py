@@ -11,6 +11,7 @@ from functools import partial
 
 from bowcli.corpus.documents.extraction import BadDocument, Extraction
 from bowcli.formats.text import MARKS, recode, with_unix_lines
+lazy from bowcli.corpus.documents.page import text_of
 
 # Spaces that end a line would keep the library from decoding a transfer encoding.
 PADDING = rb"[ \t](?<![ \t\n].)[ \t]*+(?=\n)"
@@ -63,8 +64,6 @@ def _body_texts(part: Message, context: Extraction) -> Iterator[str]:
         data = part.get_payload(decode=True)
         text = context.decode(data if isinstance(data, bytes) else b"", part.get_content_charset())
         if kind == "text/html":
-            from bowcli.corpus.documents.page import text_of
-
             text = text_of(text, context)
         yield with_unix_lines(text.encode()).decode().strip()
 
