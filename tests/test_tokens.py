@@ -81,6 +81,7 @@ def test_unspaced_scripts_give_pairs_of_grapheme_clusters(text):
         ("--stop-words russian", "это не хорошо и всё", "это|не|хорошо|всё"),
         ("--stop-words english --stem english", "very because", ""),
         ("--stem english", "running flies", "run|fli"),
+        ("--stem uk", "книга книгами книгою", "книг|книг|книг"),
         ("--ngrams 2 --stop-words english", "good, the food. Cold", "good food|food cold"),
         ("--ngrams 2 --stop-words english --break-at-punctuation", "a b c, d e the f g", "b c|f g"),
         ("--token-pattern [#@]?\\w+", "#Tag @Name हिन्दी Brand™", "#tag|@name|हिन्दी|brand"),

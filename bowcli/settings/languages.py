@@ -39,6 +39,7 @@ CODES = {
     "sv": "swedish",
     "ta": "tamil",
     "tr": "turkish",
+    "uk": "ukrainian",
     "yi": "yiddish",
 }
 WITH_RULES = ("arabic", "catalan", "french", "italian", "persian", "romanian", "turkish")
