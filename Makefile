@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# One rival in the benchmark, sp_matmul_rs, has no build for a later Python.
+OLDER_PYTHON ?= python3.13
 
 .PHONY: demo test lint bench reference clean
 
@@ -19,7 +21,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports --no-cache
 
 # make bench JOBS='tfidf hash' runs only the jobs whose names start so.
-bench: $(VENV)/.bench
+bench: $(VENV)/.bench $(VENV)/.older
 	$(BIN)/python benchmarks/run.py build/bench $(JOBS)
 
 reference: $(VENV)/.bowcli
@@ -32,6 +34,11 @@ clean:
 $(VENV)/.bowcli: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.older: $(VENV)/.bowcli
+	$(OLDER_PYTHON) -m venv $(VENV)/older
+	$(VENV)/older/bin/pip install -q polars scipy sp_matmul_rs
 	touch $@
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.bowcli

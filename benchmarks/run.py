@@ -19,6 +19,7 @@ from corpora import Corpora
 from jobs import JOBS, Job
 
 PEERS = Path(__file__).resolve().with_name("peers.py")
+OLDER_PYTHON = Path(sys.prefix, "older", "bin", "python")  # the Makefile puts sp_matmul_rs there
 WORTH_A_SECOND_RUN = 20  # seconds; above this, sampling memory costs too little to matter
 
 
@@ -33,8 +34,10 @@ class Bench:
         script = re.sub(
             r"\{([\w.]+)\}", lambda m: shlex.quote(str(self.corpora.path(m[1]))), command
         )
-        script = script.replace("peer ", f"python {shlex.quote(str(PEERS))} ")
-        script = script.replace("task ", f"python {shlex.quote(str(PEERS.with_name('tasks.py')))} ")
+        is_older = command.startswith(("peer sp_matmul_rs ", "task match "))
+        python = str(OLDER_PYTHON) if is_older else sys.executable
+        for word, program in (("peer ", PEERS), ("task ", PEERS.with_name("tasks.py"))):
+            script = script.replace(word, shlex.join([python, str(program)]) + " ")
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         with (folder / "log").open("w") as log:
