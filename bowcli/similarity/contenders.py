@@ -90,17 +90,30 @@ def leading_bound(wanted: int, runs: int, sums: Sums) -> int:
 
 def list_from(least: int, most: int, runs: int, noted: int, round: Round, sums: Sums) -> int:
     """Lists the documents whose bounds reach `least`, and gives their number, up to `most`."""
-    listed, length = 0, SWEEP if noted == SPREAD else 1
+    listed = 0
     for start in range(0, runs if most else 0, SWEEP):
         stop = min(start + SWEEP, runs)
         end = stop if listed < most and runs_from(least, start, stop, sums) else 0
         for run in range(start, end):
-            if sums.tops[run] >= least:
-                first = run * SWEEP if noted == SPREAD else int64(sums.noted[run])
-                for document in range(first, first + length):
-                    sums.listed[listed] = document
-                    listed += _bound(document, sums.factors[0], round, sums) >= least
+            if sums.tops[run] >= least and noted == SPREAD:
+                listed = _list_neighbours(run * SWEEP, least, listed, round, sums)
+            elif sums.tops[run] >= least:
+                sums.listed[listed] = sums.noted[run]
+                listed += 1
     return min(listed, most)
+
+
+def _list_neighbours(first: int, least: int, listed: int, round: Round, sums: Sums) -> int:
+    """Adds those of a run that reach `least`. It first finds their span, many at a time."""
+    narrow, start, stop = uint16(least), uint16(SWEEP), uint16(0)
+    for place in range(SWEEP):
+        reaches = _bound(first + place, sums.factors[place], round, sums) >= narrow
+        start = min(start, uint16(place if reaches else SWEEP))
+        stop = max(stop, uint16(place + 1 if reaches else 0))
+    for document in range(first + int64(start), first + int64(stop)):
+        sums.listed[listed] = document
+        listed += _bound(document, sums.factors[0], round, sums) >= least
+    return listed
 
 
 def score_listed(
