@@ -23,9 +23,9 @@ METRICS = {
     "dot": layout.DOT,
 }
 WORTH_COMPILING = 150_000  # steps, of which plain Python takes a few million a second
-BLOCK_STEPS = 150_000_000  # up to a fifth of a second, so that Ctrl-C answers
+BLOCK_STEPS = 30_000_000  # some 40 ms, so that Ctrl-C answers and the threads end together
 RESULTS = 1 << 17  # held by a thread, beside those of one query
-STEPS_A_RESULT = 300
+STEPS_A_RESULT = BLOCK_STEPS // RESULTS + 1  # so that a block's results fit
 
 
 class Neighbours(Struct):
