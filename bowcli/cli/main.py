@@ -8,6 +8,9 @@ from importlib import import_module
 from typing import NoReturn
 lazy import logging
 lazy import warnings
+lazy import zipfile
+
+lazy from zlib_ng import zlib_ng
 
 from bowcli.cli.interruption import cleaned_up_by, watch_signals
 from bowcli.cli.standard_streams import prepare_standard_streams
@@ -51,6 +54,8 @@ def _run_on(
     try:
         call = Invocation(settings, paths, display)
         keep_freed_memory(call.runtime.budget.heap_block)
+        # zlib's checksum takes six times as long, and half the time of writing a matrix.
+        zipfile.crc32 = zlib_ng.crc32  # type: ignore[attr-defined]
         if call.runtime.scheduler:
             _silence_dask()
         with cleaned_up_by(call.close), call.files.committing():
