@@ -71,11 +71,12 @@ def _after_last_row(data: bytes, quotes: Array, separator: str) -> int:
     for _ in range(MOST_LINES_BACK):
         if end < 0:
             break
+        if (passed := quotes.searchsorted(end)) % 2:  # within a cell, and so back to its last quote
+            end = data.rfind(b"\n", 0, quotes[passed - 1])
+            continue
         before = data.rfind(b"\n", 0, end)
-        if quotes.searchsorted(end) % 2 == 0:
-            line = data[before + 1 : end].decode(errors="replace")
-            if line.replace(separator, "").strip():
-                return end + 1
+        if data[before + 1 : end].decode(errors="replace").replace(separator, "").strip():
+            return end + 1
         end = before
     return 0
 
