@@ -82,6 +82,12 @@ def test_sorting_within_segments_equals_one_sort(seed):
     assert np.array_equal(keys, expected)
 
 
+def test_weights_have_as_few_digits_as_numpy_gives_them():
+    values = 10 ** np.random.default_rng(0).uniform(-9, 6, 20_000)
+    values = np.array([*values, *(f"{value:.3g}" for value in values)], np.float32)
+    assert list(map(float, number_strings(values).tolist())) == list(map(float, map(str, values)))
+
+
 def test_many_weights_are_spelled_as_a_few_are():
     rng = np.random.default_rng(0)
     values = np.r_[rng.random(30_000) ** 3, rng.random(999).round(3), 0, 1, 0.001, -0.5, 7e9]

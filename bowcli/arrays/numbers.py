@@ -55,11 +55,17 @@ def _digit_tables() -> tuple[Array, Array]:
     return digits.view(np.uint32)[:, 0], lengths.astype(np.uint8)
 
 
+@cache
+def _scales() -> Array:
+    """For each exponent of a float64, the power of ten that gives it six or seven whole digits."""
+    magnitudes = np.floor((np.arange(0x800) - 1023) * np.log10(2))
+    return np.asarray(10.0 ** np.clip(5 - magnitudes, -40, 60))
+
+
 def _shortest(values: Array) -> Array:
     """The float64 with the fewest digits that rounds to each float32, which needs nine at most."""
     exact = values.astype(np.float64)
-    magnitudes = np.floor(np.log10(np.abs(exact), where=exact != 0, out=np.zeros(len(exact))))
-    scale = (10.0 ** np.arange(-40, 60)).take(45 - magnitudes.astype(np.intp))  # for six digits
+    scale = look_up(_scales(), exact.view(np.int64) >> 52 & 0x7FF)
     for _ in range(4):
         rounded = np.rint(exact * scale) / scale
         needs_more = rounded.astype(np.float32) != values
