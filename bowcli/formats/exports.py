@@ -23,14 +23,14 @@ DENSE_CELLS = 1 << 18  # how many cells of a CSV are made at a time
 
 def jsonl(matrix: Matrix, dtype: str) -> Lazy[bytes]:
     vocabulary = matrix.vocabulary
-    quoted = None if vocabulary.hashing else as_json(vocabulary.terms)
+    quoted = None if vocabulary.hashing else join(as_json(vocabulary.terms), b":")
 
     def lines(rows: Rows) -> bytes:
         if quoted is None:
-            keys: list[Strings | bytes] = [b'"', vocabulary.names(rows.columns), b'"']
+            keys: list[Strings | bytes] = [b'"', vocabulary.names(rows.columns), b'":']
         else:
             keys = [quoted[rows.columns]]
-        terms = join_each([*keys, b":", _values(rows, dtype)], rows.sizes, b",")
+        terms = join_each([*keys, _values(rows, dtype)], rows.sizes, b",")
         ids, labels = (
             msgspec.json.Encoder().encode_lines(names).splitlines()
             for names in (rows.documents.ids(), rows.documents.labels())
