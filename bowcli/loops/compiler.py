@@ -26,6 +26,7 @@ from bowcli.loops.machine_code import dtype_of, parameter_kinds, this_machine  #
 # Without Numba's runtime and without exceptions, the code calls nothing of Numba's or Python's.
 # Its rewrites change nothing in such plain loops, and only take time.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_rewrites": True}
+MOST_INLINED_BLOCKS = 30  # a larger function gains nothing, and is optimised again in each caller
 
 
 def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
@@ -41,6 +42,8 @@ def machine_code(loops: tuple[Callable[..., int], ...]) -> bytes:
             function.name = exported[function.name]
         elif not function.is_declaration:
             function.linkage = "internal"
+            if len(list(function.blocks)) > MOST_INLINED_BLOCKS:
+                function.add_function_attribute("noinline")
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization, tuning.loop_unrolling = True, False
     builder = llvm.create_pass_builder(this_machine(), tuning)
