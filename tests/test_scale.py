@@ -100,6 +100,18 @@ def test_rows_come_out_before_the_input_ends(command, lines):
     assert process.returncode == 0
 
 
+def test_a_worker_that_cannot_exit_does_not_hold_the_run_up(corpus):
+    stuck = after(
+        "import os, threading as t; from bowcli.runtime import pool; start = pool._start_worker\n"
+        "def start_stuck(work):\n"
+        "    start(work); os.write(2, b'stuck'); t.Thread(target=t.Event().wait).start()\n"
+        "pool._start_worker = start_stuck"
+    )
+    result = run("vocab", corpus, "-j", 2, command=stuck)
+    assert "stuck" in result.err
+    assert result.out == run("vocab", corpus, "-j", 1).out
+
+
 def test_a_containers_limits_count(monkeypatch):
     write("cgroup", "0::/pod/task\n")
     for name, content in {

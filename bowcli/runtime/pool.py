@@ -14,7 +14,6 @@ from threading import Thread
 from typing import Any
 
 from bowcli.arrays.shelf import Shelf
-from bowcli.arrays.threads import in_background
 from bowcli.errors import DataError
 from bowcli.runtime.executors import Done, Task, Work, made_ahead
 from bowcli.runtime.folder import TemporaryFolder
@@ -30,7 +29,7 @@ def in_workers[T: Task, R](
     method = multiprocessing.get_start_method(allow_none=True) or default
     context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (work,))
-    cleanup.callback(_stop_workers, pool, set(multiprocessing.active_children()))
+    cleanup.callback(pool.kill_workers)
     running: list[Future[Done[R]]] = []
 
     def submit(task: T) -> Future[Done[R]]:
@@ -56,7 +55,8 @@ def in_workers[T: Task, R](
             "A worker process was killed, perhaps for lack of memory.\n"
             "Set a lower --memory, or fewer --jobs."
         ) from error
-    cleanup.callback(in_background(pool.shutdown, workers))
+    # Left to exit by itself, a worker can wait for ever on a lock that was held when it was forked.
+    pool.kill_workers()
 
 
 def _start_worker(work: Work[Any, Any]) -> None:
@@ -80,9 +80,3 @@ def _run(path: str) -> Done[Any]:
         task = pickle.load(file)
         file.truncate(0)
     return _work(task, Shelf(0, lambda: path)), path
-
-
-def _stop_workers(pool: ProcessPoolExecutor, others: set[Any]) -> None:
-    for worker in set(multiprocessing.active_children()) - others:
-        worker.kill()
-    pool.shutdown()
