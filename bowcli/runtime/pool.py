@@ -29,7 +29,7 @@ def in_workers[T: Task, R](
     method = multiprocessing.get_start_method(allow_none=True) or default
     context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (work,))
-    cleanup.callback(pool.kill_workers)
+    cleanup.callback(_stop_workers, pool, set(multiprocessing.active_children()))
     running: list[Future[Done[R]]] = []
 
     def submit(task: T) -> Future[Done[R]]:
@@ -80,3 +80,9 @@ def _run(path: str) -> Done[Any]:
         task = pickle.load(file)
         file.truncate(0)
     return _work(task, Shelf(0, lambda: path)), path
+
+
+def _stop_workers(pool: ProcessPoolExecutor, others: set[Any]) -> None:
+    pool.kill_workers()
+    for worker in set(multiprocessing.active_children()) - others:
+        worker.join()
