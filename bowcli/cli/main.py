@@ -54,7 +54,7 @@ def _run_on(
     try:
         call = Invocation(settings, paths, display)
         keep_freed_memory(call.runtime.budget.heap_block)
-        # zlib's checksum takes six times as long, and half the time of writing a matrix.
+        # zlib's checksum takes six times as long, and a third of the time of writing a matrix.
         zipfile.crc32 = zlib_ng.crc32  # type: ignore[attr-defined]
         if call.runtime.scheduler:
             _silence_dask()

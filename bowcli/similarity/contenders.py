@@ -96,14 +96,14 @@ def list_from(least: int, most: int, runs: int, noted: int, round: Round, sums: 
         end = stop if listed < most and runs_from(least, start, stop, sums) else 0
         for run in range(start, end):
             if sums.tops[run] >= least and noted == SPREAD:
-                listed = _list_neighbours(run * SWEEP, least, listed, round, sums)
+                listed = _list_run(run * SWEEP, least, listed, round, sums)
             elif sums.tops[run] >= least:
                 sums.listed[listed] = sums.noted[run]
                 listed += 1
     return min(listed, most)
 
 
-def _list_neighbours(first: int, least: int, listed: int, round: Round, sums: Sums) -> int:
+def _list_run(first: int, least: int, listed: int, round: Round, sums: Sums) -> int:
     """Adds those of a run that reach `least`. It first finds their span, many at a time."""
     narrow, start, stop = uint16(least), uint16(SWEEP), uint16(0)
     for place in range(SWEEP):
