@@ -40,11 +40,11 @@ def test_regular_keys_do_not_cluster(words, shift, monkeypatch):
     keys[:, -1] = np.arange(1, 50_001, dtype=np.uint64) << shift
     table, probes, step = KeyTable(words), [], KeyTable._next
     ids = table.ids(keys)
-    monkeypatch.setattr(KeyTable, "_next", lambda self, s: probes.append(len(s)) or step(self, s))
+    monkeypatch.setattr(KeyTable, "_next", lambda t, s, n: probes.append(len(s)) or step(t, s, n))
     assert np.array_equal(table.ids(keys), ids)
     assert np.array_equal(table.keys[ids], keys)
     assert sum(probes) < len(keys)
-    assert len(probes) < 60
+    assert len(probes) < 30
 
 
 @pytest.mark.parametrize("size", [0, 1, 150, 5000])

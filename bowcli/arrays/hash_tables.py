@@ -41,13 +41,16 @@ class KeyTable:
         todo = np.flatnonzero(self._differ(ids, keys))
         if add and self._make_room(len(todo)):
             return self.ids(keys)
-        slots, keys = slots[todo], keys.take(todo, axis=0)
+        slots, keys, tries = slots[todo], keys.take(todo, axis=0), 0
         while len(todo):
-            if add:
-                self._claim(slots, keys)
-            ids[todo] = found = look_up(self._slots, slots)
-            other = np.flatnonzero(self._differ(found, keys) & (found != MISSING))
-            todo, slots, keys = todo[other], self._next(slots[other]), keys.take(other, axis=0)
+            found, tries = look_up(self._slots, slots), tries + 1
+            (wanting,) = (found == MISSING).nonzero()
+            if add and len(wanting):
+                found[wanting] = self._claim(slots[wanting], keys.take(wanting, axis=0))
+            ids[todo] = found
+            (other,) = (self._differ(found, keys) & (found != MISSING)).nonzero()
+            todo, keys = todo[other], keys.take(other, axis=0)
+            slots = self._next(slots[other], tries)
         return ids
 
     def _home(self, keys: Array) -> Array:
@@ -59,23 +62,23 @@ class KeyTable:
         mixed >>= 64 - self._bits
         return mixed.view(np.int64)
 
-    def _next(self, slots: Array) -> Array:
-        return np.bitwise_and(slots + 1, len(self._slots) - 1)  # type: ignore[no-any-return]
+    def _next(self, slots: Array, tries: int) -> Array:
+        """Growing steps leave a cluster sooner, and still reach every slot."""
+        return np.bitwise_and(slots + tries, len(self._slots) - 1)  # type: ignore[no-any-return]
 
     def _differ(self, ids: Array, keys: Array) -> Array:
         unequal = self._keys.take(ids, axis=0, mode="wrap") != keys
         rows: Array = unequal.view(f"u{keys.shape[1]}")[:, 0] != 0
         return rows
 
-    def _claim(self, slots: Array, keys: Array) -> None:
-        """Gives each empty slot to one of the keys that want it."""
-        wanting = np.flatnonzero(look_up(self._slots, slots) == MISSING)
-        wanted = slots[wanting]
-        self._slots[wanted] = wanting
-        winners = wanting[self._slots[wanted] == wanting]
+    def _claim(self, slots: Array, keys: Array) -> Ids:
+        """Gives each of these empty slots to one of the keys that want it, and tells its id."""
+        self._slots[slots] = claimants = np.arange(len(slots), dtype=np.int32)
+        (winners,) = (look_up(self._slots, slots) == claimants).nonzero()
         first, self.size = self.size, self.size + len(winners)
-        self._slots[slots[winners]] = np.arange(first, self.size)
+        self._slots[slots[winners]] = np.arange(first, self.size, dtype=np.int32)
         self._keys[first : self.size] = keys.take(winners, axis=0)
+        return look_up(self._slots, slots)
 
     def _make_room(self, more: int) -> bool:
         """Keeps the table under half full, and says whether that moved the keys."""
@@ -94,11 +97,13 @@ class KeyTable:
         self._keys[MISSING] = np.iinfo(np.uint64).max  # what an empty slot is compared with
         # Early keys tend to be frequent; written last, they win their home slots.
         ids, slots = np.arange(self.size, dtype=np.int32)[::-1], self._home(known)[::-1]
+        tries = 0
         while len(ids):
+            tries += 1
             free = np.flatnonzero(self._slots[slots] == MISSING)
             self._slots[slots[free]] = ids[free]
             lost = np.flatnonzero(self._slots[slots] != ids)
-            ids, slots = ids[lost], self._next(slots[lost])
+            ids, slots = ids[lost], self._next(slots[lost], tries)
 
 
 class DirectTable:
