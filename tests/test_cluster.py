@@ -75,13 +75,12 @@ def test_one_file_has_the_same_bytes(job, corpus, cluster):
 
 def test_the_client_opens_no_more_than_the_start_of_a_file(corpus, cluster):
     counting = after(
-        "import atexit, sys, bowcli.corpus.opening as o, bowcli.corpus.windows as w\n"
-        "real, sizes = o.OpenInput._read, []\n"
-        "o.OpenInput._read = lambda *a: sizes.append(len(data := real(*a))) or data\n"
-        "w._survey = None; atexit.register(lambda: print(sum(sizes)))"
+        "import bowcli.corpus.opening as o, bowcli.corpus.windows as w\n"
+        "real, w._survey = o.OpenInput._read, None\n"
+        "o.OpenInput._read = lambda *a: print(len(data := real(*a))) or data"
     )
     result = run("tfidf", corpus, "-o", "out/", *cluster.option, command=counting)
-    assert int(result.out) <= 1 << 20 < corpus.stat().st_size / 3
+    assert 0 < sum(map(int, result.out.split())) <= 1 << 20 < corpus.stat().st_size / 3
 
 
 def test_an_error_names_its_line_and_leaves_the_old_result(corpus, cluster):

@@ -340,3 +340,14 @@ def test_progress_is_drawn_while_the_input_is_awaited():
     reader = f"{writer} | bowcli vocab -o out.tsv"
     shell(f"TERM=xterm timeout 60 script -qefc '{reader}' shown")
     assert "cat" in Path("out.tsv").read_text()
+
+
+@pytest.mark.parametrize(("step", "status"), [("None", 0), ("1 / 0", 1)])
+def test_the_quick_exit_keeps_the_status_the_output_and_a_librarys_cleanup(step, status):
+    command = after(
+        "import atexit, bowcli.cli.commands.vocab as c\n"
+        f"c.run = lambda call: (atexit.register(print, 'cleaned', end=''), {step})"
+    )
+    result = subprocess.run([*command, "vocab", "-q"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (status, "cleaned")
+    assert ("ZeroDivisionError" in result.stderr) == bool(status)

@@ -1,5 +1,6 @@
 """The entry point: runs a command, and turns whatever ends it into a message and an exit status."""
 
+import atexit
 import gc
 import os
 import sys
@@ -30,16 +31,24 @@ def main() -> NoReturn:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own takes far more pages
     watch_signals()  # before the lazy imports, so that Ctrl-C finds none to break
     prepare_standard_streams()
-    status = 0
+    status = 1  # if a fault in bowcli itself ends the run
+    atexit.register(lambda: _leave(status))  # the libraries' handlers come later, and so run first
     try:
         build_app(sys.argv[1:], _run)(prog_name="bowcli")
+        status = 0
     except SystemExit as exit:
         status = exit.code if isinstance(exit.code, int) else 1
     except BowcliError as error:
         print_error(str(error))
         status = error.exit_status
-    gc.freeze()  # or the interpreter would collect once more on its way out
     sys.exit(status)
+
+
+def _leave(status: int) -> NoReturn:
+    """Spares taking the interpreter apart, which is a twentieth of a small run."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def _run(command: str, settings: Settings, paths: list[str]) -> None:
