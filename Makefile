@@ -20,7 +20,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# make bench JOBS='tfidf hash' runs only the jobs whose names start so.
+# make bench JOBS='tfidf hash' runs only the jobs whose names start so. RUNS=21 runs each more often.
 bench: $(VENV)/.bench $(VENV)/.older
 	$(BIN)/python benchmarks/run.py build/bench $(JOBS)
 

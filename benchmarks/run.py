@@ -1,6 +1,7 @@
 """Times bowcli and its rivals as whole processes, in alternation, and prints a Markdown table.
 
 Usage: run.py FOLDER [NAME ...]    The folder keeps the corpora; names select jobs by their start.
+RUNS in the environment replaces each job's own number of runs.
 """
 
 import os
@@ -62,7 +63,7 @@ class Bench:
         # The first run warms the caches and samples memory, which would slow a timed one.
         first = {name: self.measure(c, own, samples_memory=True) for name, c in commands.items()}
         times: dict[str, list[float]] = {name: [] for name in commands}
-        for turn in range(job.runs):
+        for turn in range(int(os.environ.get("RUNS") or job.runs)):
             for name, command in commands.items():
                 is_reused = turn == 0 and first[name][0] > WORTH_A_SECOND_RUN
                 timed = (
