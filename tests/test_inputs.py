@@ -538,11 +538,12 @@ def test_a_table_of_many_blocks_reads_as_pythons_csv_wrote_it(seed):
     ],
     ids=["plain", "excel", "stray quote", "spark", "bare return", "long cell", "blank rows"],
 )
-def test_a_table_that_workers_read_in_windows_gives_what_a_pipe_gives(oddity, end, encoding):
+@pytest.mark.parametrize("at", [25_000, 50_000], ids=["first task", "last task"])
+def test_a_table_that_workers_read_in_windows_gives_what_a_pipe_gives(oddity, end, encoding, at):
     rng, pieces = random.Random(0), ["word ", "é", '""', ",", "\n", "some more words "]
     cells = ("".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(60_000))
     rows = [f'r{n},"{n} {cell}",x' if n % 50 else ",," for n, cell in enumerate(cells)]
-    lines = ["A title", "name,text,label", *rows[:35_000], oddity, *rows[35_000:], ",,", ""]
+    lines = ["A title", "name,text,label", *rows[:at], oddity, *rows[at:], ",,", ""]
     content = end.join(lines).encode(encoding)
     options = "tokens", "--input-format", "csv", "--on-error", "skip", "--jobs", 2
     results = run(*options, write("in.csv", content)), run(*options, stdin=content)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bowcli.arrays.segments import Array, Bytes
 from bowcli.corpus.blocks import count_lines
 from bowcli.corpus.opening import Window
-from bowcli.corpus.reading import Origin, Reading
+from bowcli.corpus.reading import Crew, Origin, Reading
 from bowcli.corpus.regular import QUOTE, quotes_bound_cells
 from bowcli.formats.text import open_bytes, unreadable
 
@@ -21,18 +21,20 @@ MOST_LINES_BACK = 2000  # how far from the end of a stretch to look for the end 
 
 
 def table_windows(
-    origin: Origin, rest: Window, is_tsv: bool, reading: Reading
+    origin: Origin, rest: Window, is_tsv: bool, reading: Reading, crew: Crew
 ) -> Iterator[tuple[Window, bool]]:
-    """The windows within `rest`, each with whether it is the last."""
+    """The windows within `rest`, each with whether it may be too much for one worker."""
     try:
         # A stray quote can change what the quotes just before it mean, so a stretch becomes a
         # window only if the next one is sound too.
         for (size, lines), _ in pairwise(_whole_rows(origin, rest, is_tsv, reading)):
             yield replace(rest, stop=rest.start + size), False
             rest = replace(rest, start=rest.start + size, line=rest.line + lines)
+            if rest.stop - rest.start <= crew.uncut_bytes:
+                break
     except OSError as error:
         raise unreadable(origin.path, error) from error
-    yield rest, True
+    yield rest, rest.stop - rest.start > crew.uncut_bytes
 
 
 def _whole_rows(

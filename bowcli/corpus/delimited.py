@@ -8,18 +8,19 @@ from bowcli.corpus.csv_windows import table_windows
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import Header
 from bowcli.corpus.opening import Layout, OpenInput, Window
-from bowcli.corpus.reading import Bundle, Piece, Reading
+from bowcli.corpus.reading import Bundle, Crew, Piece, Reading
 from bowcli.corpus.regular import RegularRows, allows_regular_rows
 
 
 def delimited(
     opened: OpenInput,
     reading: Reading,
-    as_piece: Callable[[Window], Bundle] | None = None,
+    crew: Crew | None,
+    as_piece: Callable[[Window], Bundle],
     *,
     is_tsv: bool,
 ) -> Iterator[Piece]:
-    """With `as_piece`, the rows go to the workers as windows, as far as their quotes allow."""
+    """With a crew, the rows go to the workers as windows, as far as their quotes allow."""
     gatherer = Gatherer(opened.origin, reading, opened.line_ends)
     text = CsvText(opened, gatherer)
     if opened.window and opened.window.layout:
@@ -28,12 +29,12 @@ def delimited(
     elif found := read_header(text, gatherer, is_tsv):
         header, separator, opened.header = found
         start = opened.start_of_line(text.line)
-        if as_piece and start is not None and allows_regular_rows(reading, separator):
+        if crew and start is not None and allows_regular_rows(reading, separator):
             yield from gatherer.flush()
             layout = Layout(header.names, separator)
             rest = Window(start, opened.origin.size or 0, text.line, layout)
-            for window, is_last in table_windows(opened.origin, rest, is_tsv, reading):
-                if is_last:  # it may be most of the file, which is too much for one worker
+            for window, is_too_much in table_windows(opened.origin, rest, is_tsv, reading, crew):
+                if is_too_much:
                     yield from as_piece(window).pieces(reading)
                 else:
                     yield as_piece(window)

@@ -246,8 +246,9 @@ def _read(
             return plain.paragraphs(opened, reading)
         case "csv" | "tsv":
             is_shared = crew and crew.can_read(opened.origin) and _is_large_and_plain(opened)
-            as_piece = partial(_window_piece, opened.origin, format) if is_shared else None
-            return delimited(opened, reading, as_piece, is_tsv=format == "tsv")
+            as_piece = partial(_window_piece, opened.origin, format)
+            is_tsv = format == "tsv"
+            return delimited(opened, reading, crew if is_shared else None, as_piece, is_tsv=is_tsv)
         case "json":
             return json_values(opened, reading)
         case "parquet":

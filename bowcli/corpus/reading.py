@@ -170,6 +170,7 @@ class Crew(Struct):
     task_bytes: int  # what a worker is given at a time
     large_piece: int  # a larger piece may need the memory of all workers
     elsewhere: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] | None = None  # runs errands
+    uncut_bytes: int = 0  # a table's rest up to this size stays whole, since one worker gets it all
 
     def can_read(self, origin: Origin) -> bool:
         """Whether there are workers beside this process, with the file on their own disk."""
@@ -222,7 +223,7 @@ class Failure(Struct):
 
 def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
     batch, size = Batch(), 0
-    for piece in _unbundled(pieces, reading):
+    for piece in unbundled(pieces, reading):
         size += piece.read(reading, batch)
         if size + BYTES_A_DOCUMENT * len(batch.texts) >= reading.batch_bytes * 3 / 4:
             yield _finish(batch, reading)
@@ -230,10 +231,10 @@ def batches(pieces: Iterable[Piece], reading: Reading) -> Iterator[Batch]:
     yield _finish(batch, reading)
 
 
-def _unbundled(pieces: Iterable[Piece], reading: Reading) -> Iterator[Piece]:
+def unbundled(pieces: Iterable[Piece], reading: Reading) -> Iterator[Piece]:
     for piece in pieces:
         if isinstance(piece, Bundle):
-            yield from _unbundled(piece.pieces(reading), reading)
+            yield from unbundled(piece.pieces(reading), reading)
         else:
             yield piece
 

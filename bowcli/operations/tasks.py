@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bowcli.arrays.shelf import Shelf
 from bowcli.corpus.keeping import Packed
-from bowcli.corpus.reading import Corpus, Crew, Piece, Reading, batches
+from bowcli.corpus.reading import Corpus, Crew, Piece, Reading, batches, unbundled
 from bowcli.counting.engine import Engine, Scanned
 from bowcli.counting.merge import BYTES_IN_A_VOCABULARY
 from bowcli.model import Batch
@@ -53,10 +53,11 @@ class Counting(Struct):
 
         def pieces() -> Iterator[Piece]:
             nonlocal read_size
-            for piece in task.pieces:
+            for piece in unbundled(task.pieces, self.reading):
                 yield piece
-                read_size += piece.size
-                self.meter.add(piece.size // 3)
+                size = min(piece.size, task.size - read_size)  # a bundle's size may be a guess
+                read_size += size
+                self.meter.add(size // 3)
 
         def advance() -> None:
             self.meter.add(read_size // 3 // max(read_batches, 1))
@@ -121,6 +122,8 @@ def _tasks(corpus: Corpus, crew: Crew, plan: Plan, smallest: int) -> Iterator[Ta
             yield task(is_full=is_full)
             done += size
             pieces, size, cargo = [], 0, 0
+            if corpus.size and corpus.size - done <= target:  # the next task is the last
+                crew.uncut_bytes = min(target, plan.large_piece)
     if pieces:
         yield task(is_full=False)
 
