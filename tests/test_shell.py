@@ -351,3 +351,12 @@ def test_the_quick_exit_keeps_the_status_the_output_and_a_librarys_cleanup(step,
     result = subprocess.run([*command, "vocab", "-q"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (status, "cleaned")
     assert ("ZeroDivisionError" in result.stderr) == bool(status)
+
+
+@pytest.mark.parametrize("arguments", ["--version", "--help", f"vocab {REVIEWS} --format table"])
+def test_printing_to_a_full_disk_is_one_line(arguments):
+    with open("/dev/full", "w") as full:
+        command = [*COMMAND, *arguments.split()]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "No space left" in result.stderr

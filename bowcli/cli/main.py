@@ -46,7 +46,10 @@ def main() -> NoReturn:
 
 def _leave(status: int) -> NoReturn:
     """Spares taking the interpreter apart, which is a twentieth of a small run."""
-    sys.stdout.flush()
+    try:
+        sys.stdout.flush()
+    except DataError:  # the write that first failed has said why
+        status = status or 1
     sys.stderr.flush()
     os._exit(status)
 

@@ -5,6 +5,8 @@ import sys
 from io import BufferedWriter, FileIO, TextIOWrapper
 from typing import Any, TextIO
 
+from bowcli.errors import DataError
+
 
 class _Forgiving(FileIO):
     def write(self, data: Any, /) -> int:
@@ -12,7 +14,7 @@ class _Forgiving(FileIO):
             return super().write(data)
         except OSError as error:
             if self.fileno() == 1 and not isinstance(error, BrokenPipeError):
-                raise
+                raise DataError(f"standard output: cannot write it: {error.strerror}.") from error
             return len(data)
 
 
