@@ -97,7 +97,8 @@ class Store(ExitStack):
         if trouble == "refuse":
             request["wsgi.input"].read(int(request.get("CONTENT_LENGTH") or 0))
             start("403 Forbidden", [("Content-Type", "application/xml")])
-            return [b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"]
+            denial = b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"
+            return [] if method == "HEAD" else [denial]  # a client would take it for another reply
         body = b"".join(self._moto(request, start))
         return [body[: len(body) // 2] if trouble == "drop" else body]
 
