@@ -8,7 +8,7 @@ import pytest
 from bowcli.arrays.hash_tables import MISSING, KeyTable, StringTable
 from bowcli.arrays.numbers import number_strings
 from bowcli.arrays.ordering import distinct
-from bowcli.arrays.segments import few_places, sort_each, stable_order
+from bowcli.arrays.segments import sort_each, stable_order
 from bowcli.arrays.strings import Strings
 from bowcli.arrays.threads import Lazy
 
@@ -109,10 +109,3 @@ def test_stable_order_agrees_with_sorted(bits, dtype):
     assert stable_order(np.array(keys, dtype)).tolist() == sorted(
         range(20_000), key=keys.__getitem__
     )
-
-
-@pytest.mark.parametrize("share", [0, 0.03, 0.5, 1])
-def test_few_places_are_those_that_numpy_finds(share):
-    mask = np.random.default_rng(0).random(1000) < share
-    for some in (mask[start:stop] for start in (0, 3) for stop in [*range(3, 20), 1000]):
-        assert few_places(some).tolist() == np.flatnonzero(some).tolist()

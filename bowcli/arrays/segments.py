@@ -56,16 +56,6 @@ def reduce_each(operation: np.ufunc, values: Array, sizes: Array) -> Array:
     return results
 
 
-def few_places(mask: Mask) -> Array:
-    """`np.flatnonzero` for a long mask that is seldom True. It skips eight places at a time."""
-    whole = len(mask) // 8 * 8
-    eights = mask[:whole].view(np.uint64)
-    (filled,) = (eights != 0).nonzero()
-    (within,) = look_up(eights, filled).view(bool).nonzero()
-    places = look_up(filled << 3, within >> 3) | (within & 7)
-    return np.append(places, whole + np.flatnonzero(mask[whole:]))
-
-
 def true_runs(mask: Mask) -> tuple[Array, Array]:
     """The start and length of each run of True in a mask that begins and ends with False."""
     (edges,) = (mask[1:] != mask[:-1]).nonzero()

@@ -6,7 +6,7 @@ That is so if every quote opens a cell, closes one or is doubled, and every row 
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, Bytes, few_places, look_up
+from bowcli.arrays.segments import Array, Bytes, look_up
 from bowcli.corpus.headers import as_keys
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.corpus.records import Records, add_records
@@ -62,7 +62,7 @@ def cut_regular(
     and the number of bytes that the rows took.
     """
     text = np.frombuffer(data, np.uint8)
-    marks = few_places((text == QUOTE) | (text == NEWLINE) | (text == ord(separator)))
+    marks = np.flatnonzero((text == QUOTE) | (text == NEWLINE) | (text == ord(separator)))
     signs = look_up(text, marks)
     is_quote, is_break = signs == QUOTE, signs == NEWLINE
     is_outside = ~np.logical_xor.accumulate(is_quote)  # an even number of quotes has come
