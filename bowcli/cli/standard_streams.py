@@ -5,7 +5,7 @@ import sys
 from io import BufferedWriter, FileIO, TextIOWrapper
 from typing import Any, TextIO
 
-from bowcli.errors import DataError
+lazy from bowcli.formats.staging import failure_named
 
 
 class _Forgiving(FileIO):
@@ -14,7 +14,8 @@ class _Forgiving(FileIO):
             return super().write(data)
         except OSError as error:
             if self.fileno() == 1 and not isinstance(error, BrokenPipeError):
-                raise DataError(f"standard output: cannot write it: {error.strerror}.") from error
+                with failure_named("-"):
+                    raise
             return len(data)
 
 
