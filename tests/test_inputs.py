@@ -538,7 +538,7 @@ def test_a_table_of_many_blocks_reads_as_pythons_csv_wrote_it(seed):
     ],
     ids=["plain", "excel", "stray quote", "spark", "bare return", "long cell", "blank rows"],
 )
-@pytest.mark.parametrize("at", [25_000, 50_000], ids=["first task", "last task"])
+@pytest.mark.parametrize("at", [25_000, 35_000, 50_000], ids=["first task", "between", "last task"])
 def test_a_table_that_workers_read_in_windows_gives_what_a_pipe_gives(oddity, end, encoding, at):
     rng, pieces = random.Random(0), ["word ", "é", '""', ",", "\n", "some more words "]
     cells = ("".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(60_000))
