@@ -146,7 +146,7 @@ class Report:
         self.lost = Tally()  # the events of all inputs, from which a quiet run takes the LOST ones
         self.facts: dict[str, str] = {}
         self.notes: list[str] = []
-        self.paths_read: list[str] = []
+        self.paths_read: list[str] = []  # other than the files that the inputs name
 
     def note_events(self, tally: Tally) -> None:
         """Adds a note, with examples, for each NAMED event in one input's tally."""

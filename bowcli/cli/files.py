@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bowcli.corpus.reading import Origin
 from bowcli.corpus.walk import Walk
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.depfile import make_rules
@@ -19,6 +18,7 @@ from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input, Output, Run
 
 FILE_OPTIONS = ("config", "vocab", "files_from", "labels", "stop_words", "phrases")
+STRAY_OUTPUTS = (".npz", ".vocab.json")  # which a folder may hold beside its documents
 STDOUT, STDERR = 1, 2
 
 
@@ -26,7 +26,7 @@ class Files:
     def __init__(self, settings: Settings, report: Report) -> None:
         self._settings, self._report = settings, report
         self.staging = Staging()
-        self._inputs: dict[Identity, Origin] = {}
+        self._walks: list[Walk] = []
 
     @contextmanager
     def committing(self) -> Iterator[None]:
@@ -38,15 +38,21 @@ class Files:
         yield
         if rules:
             targets = [file.path for file in self.staging.files if file is not rules]
-            sources = (
-                path for path in self._report.paths_read if not is_stream(path) and not is_url(path)
-            )
+            sources = (p for p in self._paths_read() if not is_stream(p) and not is_url(p))
             with rules.writing() as file:
                 file.write(make_rules(targets, sources))
         self.staging.commit()
         for output in self.staging.files:
             if not isinstance(output, Destination):  # a folder of shards
                 self._report.notes += output.notes
+
+    def _paths_read(self) -> Iterator[str]:
+        for walk in self._walks:
+            yield from walk.folders
+            for file in walk.files:
+                if file.stamp and (file.is_named or not file.path.endswith(STRAY_OUTPUTS)):
+                    yield file.path
+        yield from self._report.paths_read
 
     def find(self, paths: Sequence[str], *, needs_labels: bool) -> Walk:
         """The files of these inputs. The outputs must be open already."""
@@ -57,28 +63,28 @@ class Files:
         walk = find_files(
             paths, self._settings[Input], self._report, own, needs_labels=needs_labels
         )
-        self._inputs |= walk.by_identity
+        self._walks.append(walk)
         self.check_outputs()
         return walk
 
     def is_input(self, path: str) -> bool:
-        key = identity(path)
-        found = self._inputs.get(key) if key else None
-        return bool(found and found.is_named) or key in self._option_files()
+        return identity(path) in self._named_files()
 
     def check_outputs(self) -> None:
         """Refuses an output that is also an input, except an earlier result in an input folder."""
-        option_files = self._option_files()
+        named = self._named_files()
         for output in self.staging.destinations:
             path = inside(output.path, MANIFEST) if is_folder(output.path) else output.path
             if key := identity(STDOUT if path == "-" else path):
-                found = self._inputs.get(key)
-                is_document = found and (found.is_named or not self._is_own(path))
-                if key in option_files or is_document:
+                is_found = any(key in walk.found for walk in self._walks)
+                if key in named or (is_found and not self._is_own(path)):
                     raise UsageError(
                         f"{output.name}: this output would overwrite an input.\n"
                         "Choose another name for it."
                     )
+
+    def _named_files(self) -> set[Identity | None]:
+        return self._option_files().union(*(walk.named for walk in self._walks))
 
     def _option_files(self) -> set[Identity | None]:
         """The files that options name. A folder of shards is known by its manifest."""

@@ -55,7 +55,8 @@ class Walk:
         self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
         self.files: list[Origin] = []
         self.folders: list[str] = []
-        self.by_identity: dict[Identity, Origin] = {}
+        self.found: list[Identity] = []  # of the files in folders; it is seldom searched
+        self.named: set[Identity] = set()  # of the others
 
     def add(self, path: str) -> None:
         path = as_plain_path(path)
@@ -98,27 +99,30 @@ class Walk:
         names, start = os.listdir(folder), os.path.join(folder, "")
         names.sort(key=None if "".join(names).isascii() else os.fsencode)  # by bytes either way
         top, is_per_process = above.partition("/")[0], folder.startswith(PER_PROCESS)
+        names_matter = self._is_included or self._is_excluded or (self._needs_folder and not above)
+        has_fields = self._label_from or "=" in start
         for name in names:
-            path, relative = start + name, above + name
+            path = start + name
             if (status := self._status(name, path)) is None:
                 continue
             key = identity_of(path, status)
-            is_file, is_folder = stat.S_ISREG(status.st_mode), stat.S_ISDIR(status.st_mode)
-            reason = self._reason_by_name(relative, is_folder, key)
-            if not is_file and not is_folder and reason != Event.EXCLUDED:
-                reason = Event.SPECIAL
-            if reason:
+            is_in_doubt = names_matter or not stat.S_ISREG(status.st_mode) or key in self._ignored
+            if is_in_doubt and (reason := self._reason(above + name, status, key)):
                 self._pass_over(path, reason)
-            elif is_file:
-                stamp = None if is_per_process else Stamp.of(status)
-                self._add(Origin(path, text(path), stamp, is_named=False), key, top)
+            elif stat.S_ISDIR(status.st_mode):
+                yield path, above + name, key
             else:
-                yield path, relative, key
+                stamp = None if is_per_process else Stamp.of(status)
+                origin = Origin(path, text(path), stamp, None, False)
+                if has_fields:
+                    origin = self._with_label_and_partitions(origin, top)
+                self.files.append(origin)
+                self.found.append(key)
 
     def _add_url(self, url: str) -> None:
         found, passed = find(url), set[str]()
         if (local := on_disk(url)) and (archive := identity(local)):
-            self.by_identity[archive] = Origin(local, shown(local), None)
+            self.named.add(archive)
         if "" in found:
             self._add(Origin(url, shown(url), found[""]), shown(url), shown(url).split("/")[-2])
         elif MANIFEST in found and (manifest := manifest_in(url)):
@@ -175,6 +179,13 @@ class Walk:
             return None
         return status
 
+    def _reason(self, relative: str, status: os.stat_result, key: Identity) -> Event | None:
+        """Why an entry of a folder is passed over, if it is."""
+        is_folder = stat.S_ISDIR(status.st_mode)
+        reason = self._reason_by_name(relative, is_folder, key)
+        is_special = not is_folder and not stat.S_ISREG(status.st_mode)
+        return Event.SPECIAL if is_special and reason != Event.EXCLUDED else reason
+
     def _reason_by_name(self, relative: str, is_folder: bool, key: Identity) -> Event | None:
         if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
             return Event.EXCLUDED
@@ -196,7 +207,10 @@ class Walk:
         if self._label_from or "=" in origin.name:
             origin = self._with_label_and_partitions(origin, folder)
         self.files.append(origin)
-        self.by_identity[key] = origin
+        if origin.is_named:
+            self.named.add(key)
+        else:
+            self.found.append(key)
 
     def _with_label_and_partitions(self, origin: Origin, folder: str) -> Origin:
         partitions = _partitions(origin.name) if "=" in origin.name else ()

@@ -27,7 +27,6 @@ from bowcli.settings.options import Settings
 from bowcli.settings.shared import Input
 
 type Opened = Inputs | MatrixFile | Vocabulary
-STRAY_OUTPUTS = (".npz", ".vocab.json")  # which a folder may hold beside its documents
 
 
 def keep_one_labelling(settings: Settings) -> None:
@@ -57,12 +56,6 @@ def find_files(
         if path == "-":
             report.will_read(path)
         walk.add(path)
-    report.paths_read += walk.folders
-    report.paths_read += [
-        file.path
-        for file in walk.files
-        if file.stamp and (file.is_named or not file.path.endswith(STRAY_OUTPUTS))
-    ]
     return walk
 
 
