@@ -203,6 +203,44 @@ def test_a_folder_is_walked_in_order_and_what_is_no_document_is_passed_over():
     assert "outside any label folder: c/README" in result.err
 
 
+@pytest.mark.parametrize(
+    "name, content, expected",
+    [
+        ("marked", codecs.BOM_UTF8 + b'{"text": "one"}', [["one"]]),
+        ("wide", "中文".encode("utf-16"), [["中文"]]),
+        ("records", '{"text": "one"}\n{"text": "two"}\n', [["one"], ["two"]]),
+        ("labelled", "__label__a one\n__label__b two\n", [["one"], ["two"]]),
+        ("paper", "{\\rtf1 one}", []),
+        ("image", "GIF\0\1\2", []),
+        ("rows.svm", "pos 1:2 5:0.5\n", []),
+        ("rows.d", "# bowcli: what the output was made from\n", []),
+        ("rows.mtx", "%%MatrixMarket matrix\n% bowcli\n", []),
+    ],
+)
+def test_one_odd_file_among_ordinary_ones_is_noticed(name, content, expected):
+    write("c/a.txt", "first"), write(f"c/{name}", content), write("c/z.txt", "last")
+    assert terms("tokens", "c") == [["first"], *expected, ["last"]]
+
+
+def test_a_table_of_bowclis_own_is_passed_over_even_if_all_files_are_stated_to_be_text():
+    write("c/a.txt", "first")
+    for command in ("tokens", "vectorize"):
+        run(command, "c/a.txt", "-o", "c/out.csv")
+        assert terms("tokens", "c", "--input-format", "text") == [["first"]]
+
+
+def test_workers_are_sent_files_of_any_name_and_time():
+    names = [f"c/{number:04}.txt" for number in range(4000)]
+    names[3000] = os.fsdecode(b"c/3000\xe9.txt")
+    for number, name in enumerate(names):
+        write(name, f"w{number}")
+    os.utime(names[500], (0, -(10**9)))
+    os.utime(names[2000], (0, 10**10 + 5 * 10**9))  # over 63 bits of nanoseconds
+    found = records("tokens", "c", "--jobs", "2")
+    assert [row["terms"] for row in found] == [[f"w{number}"] for number in range(4000)]
+    assert found[3000]["document"] == "c/3000\\xe9.txt"
+
+
 def test_choosing_files():
     for name in ("c/a.txt", "c/b.md", "c/old/c.txt", "c/new/d.txt"):
         write(name, "word")

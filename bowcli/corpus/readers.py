@@ -1,14 +1,14 @@
 """Hands an input to the reader of its format. A small file is opened only by its worker."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
 lazy from tempfile import TemporaryDirectory
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import astuple
 
 from bowcli.arrays.segments import Array
@@ -17,10 +17,10 @@ from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.documents.extraction import MODULES, BadDocument, Extraction
 from bowcli.corpus.jsonl import json_lines
 from bowcli.corpus.opening import OpenInput, Window
+from bowcli.corpus.ordinary import ordinary_texts
 from bowcli.corpus.reading import Bundle, Crew, Origin, Parsed, Piece, Reading
 from bowcli.corpus.recognition import json_form, shown_format
 from bowcli.corpus.windows import ENDS, windows
-from bowcli.formats.identity import Stamp
 from bowcli.formats.signatures import HEAD
 from bowcli.formats.text import open_bytes, recode, with_unix_lines
 from bowcli.model import Batch
@@ -64,59 +64,67 @@ class UnopenedFiles(Struct):
     def cargo(self) -> int:
         return 0
 
-    def __reduce__(self) -> tuple[Callable[..., UnopenedFiles], tuple[Any, ...]]:
-        """A list for each field is pickled several times as fast as two objects for each file."""
-        paths, names, stamps, *others = zip(*map(astuple, self.origins), strict=True)
-        stamp_fields = list(zip(*map(astuple, stamps), strict=True))
-        fields = paths, names, stamp_fields, others
-        return _unpickled, (self.folder, fields, self.formats, self.size)
+    def __reduce__(self) -> tuple[type[Piece], tuple[Any, ...]]:
+        """MessagePack is many times as fast as pickle on so many small objects."""
+        try:
+            return EncodedFiles, (self.size, msgpack.encode(self))
+        except TypeError, OverflowError, UnicodeError:  # a URL, or an odd name, time or inode
+            return UnopenedFiles, astuple(self)
 
     def read(self, reading: Reading, batch: Batch) -> int:
         # Opening a short path is quicker, and there may be millions of them.
-        folder = None if self.folder == os.getcwd() else self.folder
+        is_here = self.folder == os.getcwd()
+        found = self.origins if is_here else [o.from_anywhere(self.folder) for o in self.origins]
         limit, size = reading.limit, 0
-        for origin, format in zip(self.origins, self.formats, strict=True):
-            located = origin.from_anywhere(folder) if folder else origin
-            stated = origin.size or 0
-            is_large = stated > limit
-            try:
-                data = _content(located, stated, reading, HEAD if is_large else -1)
-            except OSError as error:
-                reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
+        contents = [_content(located, limit, reading) for located in found]
+        if self.size <= limit and (texts := ordinary_texts(contents, self.formats, reading)):
+            batch.tally.formats["file"] += len(texts)
+            batch.texts += texts
+            batch.ids += [origin.name for origin in self.origins]
+            batch.labels += [origin.label for origin in self.origins]
+            return self.size - FILE_WEIGHT * len(texts)
+        files = zip(self.origins, found, self.formats, contents, strict=True)
+        for origin, located, format, data in files:
+            if isinstance(data, OSError):
+                reading.reject(batch, origin.name, f"cannot read it: {data.strerror}")
                 continue
             text = data if format in COSTS else recode(data, reading.input.encoding)
             format = format or shown_format(text, origin, reading.input)
             if format in WHOLE_FORMATS:
+                is_large = (origin.size or 0) > limit
                 size += _add_whole(data, text, is_large, format, origin, reading, batch)
             else:
                 size += FileBundle(len(data), located, format).read(reading, batch)
         return size
 
 
-def _unpickled(
-    folder: str, fields: tuple[Any, ...], formats: list[str | None], size: int
-) -> UnopenedFiles:
-    paths, names, stamp_fields, others = fields
-    origins = list(
-        map(Origin, paths, names, map(Stamp, *stamp_fields, strict=True), *others, strict=True)
-    )
-    return UnopenedFiles(folder, origins, formats, size)
+class EncodedFiles(Bundle):
+    """What a worker gets of `UnopenedFiles`. Decoding each in its turn reuses the same memory."""
+
+    data: bytes
+
+    def pieces(self, reading: Reading) -> Iterator[Piece]:
+        yield msgpack.decode(self.data, type=UnopenedFiles)
 
 
-def _content(origin: Origin, size: int, reading: Reading, most: int) -> bytes:
-    """All of a small file, or at most `most` bytes of a larger one."""
-    if size <= SMALL_FILE and not is_url(origin.path):  # a file object would add half to the time
-        descriptor = os.open(origin.path, READ_BYTES)
-        try:
-            data = os.read(descriptor, size + 1)
-            reading.check_unchanged(origin, descriptor)
-        finally:
-            os.close(descriptor)
-        if len(data) == size:  # a system may give less than is asked for, or misstate a size
-            return data
-    with open_bytes(origin.path) as file:
-        data = file.read(most)
-        reading.check_unchanged(origin, file)
+def _content(origin: Origin, limit: int, reading: Reading) -> bytes | OSError:
+    """All of a file, or at least the head of one that is over the limit."""
+    size = origin.size or 0
+    try:
+        if size <= SMALL_FILE and not is_url(origin.path):  # a file object adds half to the time
+            descriptor = os.open(origin.path, READ_BYTES)
+            try:
+                data = os.read(descriptor, size + 1)
+                reading.check_unchanged(origin, descriptor)
+            finally:
+                os.close(descriptor)
+            if len(data) == size:  # a system may give less than is asked for, or misstate a size
+                return data
+        with open_bytes(origin.path) as file:
+            data = file.read(HEAD if size > limit else -1)
+            reading.check_unchanged(origin, file)
+    except OSError as error:
+        return error
     return data
 
 

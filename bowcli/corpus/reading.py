@@ -22,7 +22,7 @@ BYTES_A_DOCUMENT = 40  # what an empty document weighs in a batch: its id and it
 USUAL_COMPRESSION = 3
 
 
-class Origin(Struct, frozen=True, gc=False):
+class Origin(Struct, frozen=True, gc=False, array_like=True):
     """One input file or pipe."""
 
     path: str

@@ -31,6 +31,7 @@ EXTENSIONS = RECORD_EXTENSIONS | {
 PROSE_EXTENSIONS = (".txt", ".md", ".rst")
 SIGNATURES = {b"__label__": "fasttext", b"%PDF-": "pdf", b"PAR1\x15": "parquet"}
 _STARTS = tuple(SIGNATURES)
+JSON_STARTS = (b"{", b"[")
 TITLES = {
     "file": "text",
     "line": "one document a line",
@@ -78,7 +79,7 @@ def shown_format(head: bytes, origin: Origin, settings: Input) -> str:
         return settings.split
     if origin.is_pipe:
         return json_form(head, None, settings)
-    if head[:1] in (b"{", b"[") and _holds_records(head, origin.name, settings):
+    if head.startswith(JSON_STARTS) and _holds_records(head, origin.name, settings):
         return json_form(head, "json", settings)
     return "file"
 

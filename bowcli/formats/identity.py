@@ -11,7 +11,7 @@ from bowcli.settings.locations import is_url, on_disk, shown
 type Identity = tuple[int, int] | str
 
 
-class Stamp(Struct, frozen=True, gc=False):
+class Stamp(Struct, frozen=True, gc=False, array_like=True):
     """What changes when a file is written to or replaced."""
 
     size: int

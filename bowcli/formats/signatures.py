@@ -58,6 +58,13 @@ _DOCUMENTS = {
     b"{\\rtf1": "an RTF file",
 }
 _MAGIC = tuple(_DOCUMENTS)
+# A file whose head matches none of these, and has no zero byte, is neither an output nor binary.
+TELLING_STARTS = (
+    *_SIGNED.values(),
+    *map(re.escape, [*_MAGIC, b'{"', b"(id)"]),
+    _HEADER_LINE.pattern,
+    _SVMLIGHT,
+)
 
 
 def own_output(head: bytes, name: str = "", text_fields: Collection[str] = ()) -> str | None:
