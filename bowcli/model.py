@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bowcli.arrays.encoded import EncodedStrings
 from bowcli.arrays.numbers import number_strings
+from bowcli.arrays.packed import PackedTexts
 from bowcli.arrays.segments import Array, count_within, offsets, spread
 from bowcli.arrays.shelf import Shelf, Stored
 from bowcli.arrays.strings import Strings
@@ -45,13 +46,26 @@ def label_text(label: Label) -> str:
 class Batch(Struct):
     """Documents as read. `records` holds them as they were written, if that was asked for."""
 
-    texts: list[str] = field(default_factory=list)
+    texts: Sequence[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     records: list[bytes] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     fields: list[dict[str, str | None]] = field(default_factory=list)  # if they were asked for
     digests: bytes = b""  # if they were asked for, sixteen bytes a text; zeros for a blank one
+
+    def text_list(self) -> list[str]:
+        """The texts as a list that can be changed."""
+        if not isinstance(self.texts, list):
+            self.texts = list(self.texts)
+        return self.texts
+
+    def add_texts(self, texts: Sequence[str]) -> None:
+        """Packed texts stay so while they are the only ones."""
+        if isinstance(texts, PackedTexts) and not self.texts:
+            self.texts = texts
+        elif texts:
+            self.text_list().extend(texts)
 
     def pad_fields(self) -> None:
         """Gives an empty entry to each document that did not come from a record."""
@@ -61,7 +75,7 @@ class Batch(Struct):
         if other.fields:
             self.pad_fields()
             self.fields += other.fields
-        self.texts += other.texts
+        self.add_texts(other.texts)
         self.ids += other.ids
         self.labels += other.labels
         self.records += other.records

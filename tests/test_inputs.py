@@ -546,6 +546,20 @@ def test_a_file_that_workers_read_in_windows_gives_what_a_pipe_gives(split, end)
     assert f"in.txt:{299_000 * len(end.splitlines()) + 1}\tlast" in from_file
 
 
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("other", ["x", "a long remark, " * 40])
+@pytest.mark.parametrize("last", ["", "hy\xad\nphen"])
+def test_a_column_of_any_place_and_width_has_the_words_of_its_cells(place, other, last):
+    rng, pieces = random.Random(place), ["Tea", " ", "é", '"', 'צה"ל', ",", "\n", ":)", "中", "C++"]
+    texts = ["z" + "".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(300)] + [last]
+    rows = [["id", "other"], *([f"d{number}", other] for number in range(len(texts)))]
+    for row, text in zip(rows, ["text", *texts], strict=True):
+        row.insert(place, text)
+    with open("in.csv", "w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    assert records("tokens", "in.csv") == records("tokens", jsonl("in.jsonl", texts))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_table_of_many_blocks_reads_as_pythons_csv_wrote_it(seed):
     rng, pieces = random.Random(seed), ["a", "é", '"', '""', ",", "\n", "b c", "\\", "\t", "1.0"]

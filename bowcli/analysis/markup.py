@@ -1,10 +1,10 @@
 """What is done to a whole document first: HTML, addresses and hyphens at line ends go."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
-from itertools import repeat
-from operator import contains
 
+from bowcli.arrays.packed import any_holds
 from bowcli.settings.shared import Analysis
 lazy from bowcli.analysis.html import html_text
 
@@ -26,10 +26,10 @@ def _compiled(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.DOTALL | re.VERBOSE)
 
 
-def without_markup(texts: list[str], analysis: Analysis) -> list[str]:
+def without_markup(texts: Sequence[str], analysis: Analysis) -> Sequence[str]:
     if analysis.strip_html:
         texts = [html_text(text) if "<" in text or "&" in text else text for text in texts]
-    if analysis.has("soft-hyphens") and any(map(contains, texts, repeat("\xad"))):
+    if analysis.has("soft-hyphens") and any_holds(texts, "\xad"):
         texts = [_compiled(SOFT_BREAK).sub("", text) for text in texts]
     if analysis.strip_urls:
         texts = list(map(_without_urls, texts))

@@ -6,7 +6,7 @@ join. Then it finds the words of each distinct chunk, which most often is one pl
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, pairwise
 
@@ -20,6 +20,7 @@ from bowcli.analysis.emoji import extract_emoji
 from bowcli.analysis.folding import Folder, folder
 from bowcli.analysis.letterwise import LetterwiseFolder
 from bowcli.analysis.refinements import JOINS, that_apply
+from bowcli.arrays.packed import spaced
 from bowcli.arrays.segments import (
     Array,
     Bytes,
@@ -29,7 +30,7 @@ from bowcli.arrays.segments import (
     reduce_each,
     true_runs,
 )
-from bowcli.arrays.strings import PADDING, Strings, padded
+from bowcli.arrays.strings import Strings, padded
 from bowcli.errors import UsageError
 from bowcli.settings.shared import Analysis, TokenizedAnalysis, Tokenizer
 
@@ -50,7 +51,7 @@ class Rule(ABC):
         self.fold = self.fold_fully = folder(analysis)
 
     @abstractmethod
-    def chunks(self, texts: list[str]) -> Found: ...
+    def chunks(self, texts: Sequence[str]) -> Found: ...
 
     def is_word(self, chunks: Strings) -> Mask:
         """Which chunks are one finished word, so that `words` need not see them."""
@@ -89,8 +90,8 @@ class DefaultRule(Rule):
         emptied = finished.lengths == 0
         return finished.replaced(emptied, words[emptied])
 
-    def chunks(self, texts: list[str]) -> Found:
-        text, sizes = _joined(texts)
+    def chunks(self, texts: Sequence[str]) -> Found:
+        text, sizes = spaced(texts)
         letter = is_letter(text)
         if self.analysis.lowercase:
             lowered = letter & (text != ord("I")) if self._is_turkish else letter
@@ -141,8 +142,8 @@ class DefaultRule(Rule):
 class SklearnRule(Rule):
     """Two or more of `re`'s word characters, which are not quite those of `regex`."""
 
-    def chunks(self, texts: list[str]) -> Found:
-        text, sizes = _joined(map(self.fold, texts))  # whole, since a final sigma needs context
+    def chunks(self, texts: Sequence[str]) -> Found:
+        text, sizes = spaced(map(self.fold, texts))  # whole, since a final sigma needs context
         inside = is_letter(text) | is_digit(text) | (text == ord("_")) | (text > 127)
         return _runs(text, inside, sizes)
 
@@ -162,7 +163,7 @@ class CustomRule(Rule):
         super().__init__(analysis)
         self._find_words = find_words
 
-    def chunks(self, texts: list[str]) -> Found:
+    def chunks(self, texts: Sequence[str]) -> Found:
         words, counts = _matches(self._find_words, [self.fold(without_zeros(t)) for t in texts])
         filled = np.flatnonzero(words.lengths)
         return words[filled], count_within(filled, counts)
@@ -208,13 +209,6 @@ def _call_tokenizer(tokenizer: Tokenizer, text: str) -> list[str]:
 
 def without_zeros(text: str) -> str:
     return text.replace("\0", " ")
-
-
-def _joined(texts: Iterable[str]) -> tuple[Bytes, Array]:
-    """The texts' bytes with a space before each, and how many bytes that makes for each."""
-    encoded = list(map(str.encode, texts))
-    text = bytearray(b" ").join([b"", *encoded, b" " * PADDING])
-    return np.frombuffer(text, np.uint8), np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
 
 
 def _runs(text: Bytes, inside: Mask, sizes: Array) -> Found:

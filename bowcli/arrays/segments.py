@@ -43,6 +43,14 @@ def spread(starts: Array, sizes: Array) -> Array:
     return places
 
 
+def mask_of(starts: Array, stops: Array, length: int) -> Mask:
+    """Which of so many places lie in these ranges, which are in order and do not overlap."""
+    edges = np.column_stack([starts, stops]).ravel()
+    is_inside = np.zeros(len(edges) + 1, bool)
+    is_inside[1::2] = True
+    return is_inside.repeat(np.diff(edges, prepend=0, append=length))
+
+
 def count_within(places: Array, sizes: Array) -> Array:
     """How many of the sorted `places` fall in each segment."""
     return sizes_between(places.searchsorted(offsets(sizes)))

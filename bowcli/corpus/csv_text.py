@@ -8,15 +8,12 @@ from io import StringIO
 from itertools import islice
 from typing import Any
 
-from msgspec import Struct
-
-from bowcli.arrays.segments import Array
 from bowcli.corpus.blocks import blocks
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import Row
 from bowcli.corpus.opening import OpenInput
 from bowcli.corpus.reading import Parsed
-from bowcli.corpus.regular import allows_regular_rows, cut_regular
+from bowcli.corpus.regular import Bulk, allows_regular_rows, cut_regular
 from bowcli.report import Event
 
 SEPARATORS = ",;\t|"
@@ -34,13 +31,6 @@ def _own_csv_module() -> Any:
 
 
 csv = _own_csv_module()
-
-
-class Bulk(Struct):
-    """Many regular rows, with their cells and lines as `RegularRows` takes them."""
-
-    cells: bytes
-    lines: Array
 
 
 class CsvText:
@@ -134,11 +124,12 @@ class CsvText:
         if not allows_regular_rows(reading, separator):
             return
         data = self._rest()
-        if len(data) <= reading.limit and (cut := cut_regular(data, separator, width, not is_tsv)):
-            cells, lines, used = cut
-            yield Bulk(cells, self.line + lines[:-1])
-            self._hold(data[used:])
-            self.line += int(lines[-1])
+        if len(data) > reading.limit:
+            return
+        if bulk := cut_regular(data, self.line, separator, width, not is_tsv):
+            yield bulk
+            self._hold(data[len(bulk.cells) :])
+            self.line = int(bulk.lines[-1])
 
     def _escaped_row(self, tried: str, width: int, dialect: Any) -> tuple[Row, int] | None:
         """The next row and its number of lines, if it is whole with Spark's \\" for a quote."""

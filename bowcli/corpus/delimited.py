@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from bowcli.corpus.csv_header import read_header
-from bowcli.corpus.csv_text import Bulk, CsvText
+from bowcli.corpus.csv_text import CsvText
 from bowcli.corpus.csv_windows import table_windows
 from bowcli.corpus.gathering import Gatherer
 from bowcli.corpus.headers import Header
 from bowcli.corpus.opening import Layout, OpenInput, Window
 from bowcli.corpus.reading import Bundle, Crew, Piece, Reading
-from bowcli.corpus.regular import RegularRows, allows_regular_rows
+from bowcli.corpus.regular import Bulk, RegularRows, allows_regular_rows
 
 
 def delimited(
@@ -51,7 +51,7 @@ def _rows(
         if isinstance(row, Bulk):
             header.note_row()
             yield from gatherer.flush()
-            yield RegularRows(row.cells, row.lines, gatherer.origin, width, header.columns)
+            yield RegularRows.of(row, width, header.columns, gatherer.origin)
             continue
         cells, line, raw = row
         if (written := gatherer.checked(raw, line)) is None:

@@ -19,9 +19,10 @@ def fasttext(opened: OpenInput, reading: Reading) -> Iterator[Piece]:
 def _parse(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> None:
     first = len(batch.texts)
     plain.parse_lines(data, piece, reading, batch)
-    for place in range(first, len(batch.texts)):
-        parts = LABEL.split(batch.texts[place])
-        batch.texts[place] = "".join(parts[::2])
+    texts = batch.text_list()
+    for place in range(first, len(texts)):
+        parts = LABEL.split(texts[place])
+        texts[place] = "".join(parts[::2])
         if not reading.input.label_from:
             labels = tuple(dict.fromkeys(filter(None, parts[1::2])))
             batch.labels[place] = labels[0] if len(labels) == 1 else labels or None

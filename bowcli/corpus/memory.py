@@ -28,7 +28,7 @@ class _Some(Struct):
     cargo: int
 
     def read(self, reading: Reading, batch: Batch) -> int:
-        batch.texts += without_surrogates(self.texts)
+        batch.add_texts(without_surrogates(self.texts))
         return self.size
 
 

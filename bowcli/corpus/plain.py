@@ -84,7 +84,7 @@ def parse_lines(data: bytes, piece: Lines, reading: Reading, batch: Batch) -> No
         for number, line in enumerate(found, piece.line):
             _add_lines(line, number, piece, reading, batch)
         return
-    batch.texts += map(bytes.decode, found)
+    batch.text_list().extend(map(bytes.decode, found))
     numbers = range(piece.line, piece.line + len(found))
     batch.ids += [f"{origin.name}:{number}" for number in numbers]
     batch.labels += [origin.label] * len(found)
@@ -112,6 +112,6 @@ def _add_lines(
 
 
 def add_document(text: str, id: str, origin: Origin, batch: Batch) -> None:
-    batch.texts.append(text)
+    batch.text_list().append(text)
     batch.ids.append(id)
     batch.labels.append(origin.label)

@@ -79,7 +79,7 @@ class UnopenedFiles(Struct):
         contents = [_content(located, limit, reading) for located in found]
         if self.size <= limit and (texts := ordinary_texts(contents, self.formats, reading)):
             batch.tally.formats["file"] += len(texts)
-            batch.texts += texts
+            batch.add_texts(texts)
             batch.ids += [origin.name for origin in self.origins]
             batch.labels += [origin.label for origin in self.origins]
             return self.size - FILE_WEIGHT * len(texts)

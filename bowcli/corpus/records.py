@@ -2,13 +2,14 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
 from msgspec import Struct
 
+from bowcli.arrays.packed import PackedTexts
 from bowcli.corpus.keeping import Keeping
 from bowcli.corpus.reading import Origin, Reading
 from bowcli.errors import DataError
@@ -20,11 +21,12 @@ ABSENT: Any = ...
 SAMPLE = 1000  # so many items of a list show which fields it has
 WHOLE = "\0"  # the key of a table's row as it was written, where all its fields are kept
 type Record = dict[str, Any]
+type Column = Sequence[Any]
 
 
 class Records(Struct):
     origin: Origin
-    values_of: Callable[[str], list[Any] | None]  # a wanted key's column; None if all lack it
+    values_of: Callable[[str], Column | None]  # a wanted key's column; None if all lack it
     numbers: Sequence[int]  # each one's line, or its place in a file that has no lines
     written: Callable[[int], bytes]  # a record as the file has it, or else as JSON
     dicts: Sequence[Record] = ()  # needed only where all fields are kept
@@ -37,14 +39,14 @@ class Records(Struct):
         numbers: Sequence[int],
         written: Callable[[int], bytes],
     ) -> Records:
-        def values_of(key: str) -> list[Any]:
+        def values_of(key: str) -> Column:
             return [record.get(key, ABSENT) for record in dicts]
 
         return cls(origin, values_of, numbers, written, dicts)
 
     @classmethod
     def of_columns(
-        cls, origin: Origin, columns: dict[str, list[Any]], numbers: Sequence[int]
+        cls, origin: Origin, columns: Mapping[str, Column], numbers: Sequence[int]
     ) -> Records:
         """Records that all have the text, and that need not be written back."""
 
@@ -57,7 +59,7 @@ class Records(Struct):
     def place(self, index: int) -> str:
         return f"{self.origin.name}:{self.numbers[index]}"
 
-    def column(self, field: str) -> list[Any]:
+    def column(self, field: str) -> Column:
         """A key that is the whole field, dots and all, beats reaching inside."""
         values = self._under(field)
         if (shared := dict(self.origin.partitions).get(field)) is not None:
@@ -68,7 +70,7 @@ class Records(Struct):
         pairs = zip(values, self._under(first), strict=True)
         return [_reach(outer, path) if whole is ABSENT else whole for whole, outer in pairs]
 
-    def _under(self, key: str) -> list[Any]:
+    def _under(self, key: str) -> Column:
         return self.values_of(key) or [ABSENT] * len(self.numbers)
 
 
@@ -95,14 +97,15 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
     ids = _names(found.column(settings.id_field))
     labels = _labels(found.column(settings.label_field))
     for field, column in zip(settings.text_field, columns, strict=True):
-        if any(cell is not ABSENT for cell in column):
+        if isinstance(column, PackedTexts) or not _is_absent(column):
             batch.tally.fields.add(field)
     for field, names in ((settings.id_field, ids), (settings.label_field, labels)):
         if any(names):
             batch.tally.fields.add(field)
     texts = columns[0]
     kept: Sequence[int] = range(len(texts))
-    if len(columns) > 1 or set(map(type, texts)) != {str}:
+    are_strings = isinstance(texts, PackedTexts) or set(map(type, texts)) == {str}
+    if len(columns) > 1 or not are_strings:
         rows = enumerate(zip(*columns, strict=True))
         texts = [_text(cells, found, index, reading, batch) for index, cells in rows]
         kept = [index for index, text in enumerate(texts) if text is not None]
@@ -111,7 +114,7 @@ def add_records(found: Records, reading: Reading, batch: Batch) -> None:
         batch.pad_fields()
         fields = _kept_fields(found, reading.keeping, batch)
         batch.fields += fields if len(kept) == len(fields) else [fields[index] for index in kept]
-    batch.texts += texts
+    batch.add_texts(texts)
     if not all(ids):
         ids = [id or found.place(index) for id, index in zip(ids, kept, strict=True)]
     batch.ids += ids
@@ -203,11 +206,11 @@ def _text(
     return "\n".join(pieces)
 
 
-def _is_absent(values: list[Any]) -> bool:
+def _is_absent(values: Column) -> bool:
     return not values or (values[0] is ABSENT and values.count(ABSENT) == len(values))
 
 
-def _labels(values: list[Any]) -> list[Any]:
+def _labels(values: Column) -> Column:
     if _is_absent(values) or list not in set(map(type, values)):
         return _names(values)
     return [several_labels(value) if type(value) is list else _name(value) for value in values]
@@ -217,7 +220,7 @@ def several_labels(values: Iterable[Any]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(_name, values))))
 
 
-def _names(values: list[Any]) -> list[Any]:
+def _names(values: Column) -> Column:
     if _is_absent(values):
         return [None] * len(values)
     kinds = set(map(type, values))

@@ -6,28 +6,43 @@ That is so if every quote opens a cell, closes one or is doubled, and every row 
 import numpy as np
 from msgspec import Struct
 
-from bowcli.arrays.segments import Array, Bytes, look_up
+from bowcli.arrays.packed import PackedTexts
+from bowcli.arrays.segments import Array, Bytes, look_up, mask_of, spread
 from bowcli.corpus.headers import as_keys
 from bowcli.corpus.reading import Origin, Reading
-from bowcli.corpus.records import Records, add_records
+from bowcli.corpus.records import Column, Records, add_records
 from bowcli.formats.text import is_utf8
 from bowcli.model import Batch
 
 QUOTE, NEWLINE = ord('"'), ord("\n")
 NO_SEPARATOR = "\x1f"  # for a table of one column, where a comma is part of the text
-DROPPED = b"\xff"  # stands for a quote that is not text; UTF-8 never has this byte
+DROPPED = 0xFF  # stands for a quote that is not text; UTF-8 never has this byte
+NARROW = 8  # a column with less than this share of the bytes is quicker to pick than to mask
 # The bytes that a blank row can start with; those from 0xC2 begin Unicode's spaces.
-_MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3, *DROPPED])
+_MAY_START_BLANK = np.isin(np.arange(256), [*range(33), 0xC2, 0xE1, 0xE2, 0xE3, DROPPED])
+
+
+class Bulk(Struct):
+    """Many regular rows, cut into cells."""
+
+    cells: Bytes  # each is ended by a zero byte, and may hold DROPPED
+    bounds: Array  # where each cell starts, and then where the last one ends
+    lines: Array  # where each row starts, and then where the next one does
 
 
 class RegularRows(Struct):
-    """A piece of such rows."""
+    """A piece of such rows. Only the wanted cells ever become strings."""
 
-    cells: bytes  # each is ended by a zero byte, and may hold DROPPED
-    lines: Array  # where each row starts
+    cells: Bytes
+    spans: dict[str, Array]  # for each wanted field, its cells' starts and their stops
+    lines: Array
     origin: Origin
-    width: int
-    columns: dict[str, int]  # of the fields that are wanted
+
+    @classmethod
+    def of(cls, bulk: Bulk, width: int, columns: dict[str, int], origin: Origin) -> RegularRows:
+        starts, stops = bulk.bounds[:-1], bulk.bounds[1:]
+        spans = {f: np.array([starts[i::width], stops[i::width]]) for f, i in columns.items()}
+        return cls(bulk.cells, spans, bulk.lines[:-1], origin)
 
     @property
     def size(self) -> int:
@@ -39,13 +54,20 @@ class RegularRows(Struct):
 
     def read(self, reading: Reading, batch: Batch) -> int:
         settings = reading.input
-        cells = self.cells.decode(errors="ignore").split("\0")[:-1]  # only DROPPED is invalid
-        columns = {field: cells[place :: self.width] for field, place in self.columns.items()}
+        columns: dict[str, Column] = {field: self._column(field) for field in self.spans}
         for field in {settings.id_field, settings.label_field}.intersection(columns):
             if field not in settings.text_field:
-                columns[field] = as_keys(columns[field], field, settings)
+                columns[field] = as_keys(list(columns[field]), field, settings)
         add_records(Records.of_columns(self.origin, columns, self.lines.tolist()), reading, batch)
         return self.size
+
+    def _column(self, field: str) -> PackedTexts:
+        cells, (starts, stops) = self.cells, self.spans[field]
+        if np.sum(stops - starts) * NARROW < len(cells):
+            picked = look_up(cells, spread(starts, stops - starts))
+            return PackedTexts(picked[picked != DROPPED], len(starts))
+        is_kept = mask_of(starts, stops, len(cells)) & (cells != DROPPED)
+        return PackedTexts(cells[is_kept], len(starts))
 
 
 def allows_regular_rows(reading: Reading, separator: str) -> bool:
@@ -54,13 +76,9 @@ def allows_regular_rows(reading: Reading, separator: str) -> bool:
 
 
 def cut_regular(
-    data: bytes, separator: str, width: int, has_quotes: bool
-) -> tuple[bytes, Array, int] | None:
-    """Cuts the whole rows in `data` into cells. Gives None if there is none, or one is irregular.
-
-    Beside the cells, it gives the number of lines before each row and before the rest of the data,
-    and the number of bytes that the rows took.
-    """
+    data: bytes, line: int, separator: str, width: int, has_quotes: bool
+) -> Bulk | None:
+    """The whole rows in `data`, which starts at `line`, unless one is irregular."""
     text = np.frombuffer(data, np.uint8)
     marks = np.flatnonzero((text == QUOTE) | (text == NEWLINE) | (text == ord(separator)))
     signs = look_up(text, marks)
@@ -78,12 +96,12 @@ def cut_regular(
     if not quotes_bound_cells(text, quotes, separator) or np.any(text[starts[:-1]] == ord(" ")):
         return None
     cells = text.copy()
-    cells[ends], cells[quotes] = 0, ord(DROPPED)
+    cells[ends], cells[quotes] = 0, DROPPED
     cells[quotes[::2][text[quotes[::2] - 1] == QUOTE]] = QUOTE  # the second of a doubled quote
     if _has_blank_row(cells, starts[::width]):
         return None
     lines = np.cumsum(is_break, dtype=np.int32)[cell_ends[last_cells]]
-    return cells.tobytes(), np.append(0, lines), len(text)
+    return Bulk(cells, starts, line + np.append(0, lines))
 
 
 def quotes_bound_cells(text: Bytes, quotes: Array, separator: str) -> bool:
@@ -95,7 +113,7 @@ def quotes_bound_cells(text: Bytes, quotes: Array, separator: str) -> bool:
 
 
 def _has_blank_row(cells: Array, bounds: Array) -> bool:
-    firsts = bounds[:-1] + (cells[bounds[:-1]] == ord(DROPPED))
+    firsts = bounds[:-1] + (cells[bounds[:-1]] == DROPPED)
     doubtful = np.flatnonzero(_MAY_START_BLANK[cells[firsts]])
     rows = (cells[bounds[row] : bounds[row + 1]].tobytes() for row in doubtful)
-    return any(not row.translate(None, b"\0" + DROPPED).decode().strip() for row in rows)
+    return any(not row.translate(None, bytes([0, DROPPED])).decode().strip() for row in rows)

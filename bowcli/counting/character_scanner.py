@@ -1,7 +1,7 @@
 """The front end for character n-grams. A character's id is its code point plus one."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class CharacterScanner:
         self._largest_id = SPACE
         self.memory = 0
 
-    def add(self, texts: list[str]) -> None:
+    def add(self, texts: Sequence[str]) -> None:
         joined = "\0".join(["", *texts, ""])
         if joined.count("\0") > len(texts) + 1:  # some text has a zero character of its own
             joined = "\0".join(["", *map(without_zeros, texts), ""])

@@ -48,7 +48,7 @@ class Scanner(Protocol):
     def memory(self) -> int:
         """About how many bytes `finish` will need."""
 
-    def add(self, texts: list[str]) -> None: ...
+    def add(self, texts: Sequence[str]) -> None: ...
 
     def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
         """The units in code-point order, and a stream of them for each call of `add`."""

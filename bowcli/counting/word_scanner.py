@@ -1,7 +1,7 @@
 """The front end for words. Arrays remember the analysis of each distinct chunk and word."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -35,7 +35,7 @@ class WordScanner:
         table = self._chunks.size * BYTES_A_CHUNK + self._chunks.text_size * BYTES_A_CHUNK_BYTE
         return table + self._stream_bytes
 
-    def add(self, texts: list[str]) -> None:
+    def add(self, texts: Sequence[str]) -> None:
         chunks, sizes = self._rule.chunks(texts)
         self._streams.append(Stream(self._chunks.ids(chunks), sizes))
         wide = int(np.count_nonzero(chunks.buffer >= 0xE0))
