@@ -9,7 +9,7 @@ import numpy as np
 import oracle
 import pytest
 import regex
-from support import jsonl, random_texts, terms, zipf_texts
+from support import jsonl, random_texts, run, terms, zipf_texts
 
 from bowcli.analysis import letterwise
 from bowcli.analysis.characters import code_points, roles_of
@@ -93,6 +93,14 @@ def test_the_command_equals_the_obvious_counter_over_many_tasks(jobs):
     expected = [Counter(oracle.terms(text, (1, 2))) for text in texts]
     found = terms("vectorize", jsonl("in.jsonl", texts * 70), "--ngrams", "1-2", "-j", jobs)
     assert found == expected * 70
+
+
+@pytest.mark.parametrize("options", [[], ["--break-at-punctuation"]])
+def test_words_in_given_columns_equal_the_obvious_counter(options):
+    texts = [*random_texts(random.Random(5), 400), "Café café CAFÉ it's IT’S ｔｅａ tea"]
+    run("vocab", jsonl("in.jsonl", texts), "-o", "v.json", *options)
+    expected = [Counter(oracle.terms(text, (1, 1))) for text in texts]
+    assert terms("vectorize", "in.jsonl", "--vocab", "v.json") == expected
 
 
 def test_every_character_gives_the_same_terms_composed_and_decomposed():

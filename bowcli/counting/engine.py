@@ -79,9 +79,12 @@ class Engine(Struct):
             yield scanner, documents
 
     def _new_scanner(self) -> Scanner:
-        if self.analysis.analyzer == "word":
-            return WordScanner(rule_for(self.analysis))
-        return CharacterScanner(self.analysis)
+        analysis = self.analysis
+        if analysis.analyzer != "word":
+            return CharacterScanner(analysis)
+        # A word that goes straight to a fixed column needs no place among the others.
+        is_single = analysis.ngrams == (1, 1) and not analysis.phrases and not analysis.stem
+        return WordScanner(rule_for(analysis), sorts=not (self.columns and is_single))
 
     def _close(
         self,

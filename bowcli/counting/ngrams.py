@@ -87,7 +87,7 @@ class NGrams:
             yield from map(self._screen.lets_through, slots)
 
     def terms(self) -> tuple[Strings, Array]:
-        """The terms in code-point order, and each id's place among them. Some may never occur."""
+        """The terms in their units' order, and each id's place among them. Some may never occur."""
         if self._high == 1:
             return self._units, np.arange(len(self._units), dtype=np.int32)
         keys = np.zeros((self._singles - 1 + self._table.size, self._key_words), np.uint64)

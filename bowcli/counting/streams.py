@@ -51,4 +51,4 @@ class Scanner(Protocol):
     def add(self, texts: Sequence[str]) -> None: ...
 
     def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
-        """The units in code-point order, and a stream of them for each call of `add`."""
+        """The units, as a rule in code-point order, and a stream of them for each call of `add`."""

@@ -24,8 +24,10 @@ BYTES_A_WIDE_CHARACTER = 120  # one of three or four bytes, which may start a ne
 
 
 class WordScanner:
-    def __init__(self, rule: Rule) -> None:
-        self._rule = rule
+    """Without `sorts`, the units come in any order, and one may come twice."""
+
+    def __init__(self, rule: Rule, *, sorts: bool) -> None:
+        self._rule, self._sorts = rule, sorts
         self._chunks = StringTable()
         self._streams: deque[Stream] = deque()
         self._stream_bytes = 0
@@ -44,7 +46,7 @@ class WordScanner:
     def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
         chunks = self._chunks.strings()
         del self._chunks
-        words, expansion = _analyse(chunks, self._rule)
+        words, expansion = _analyse(chunks, self._rule, sorts=self._sorts)
         phrases = PhraseFinder(self._rule.analysis.phrases, words, self._rule.finish)
         fates = Fates(words, phrases.terms, self._rule)
 
@@ -83,8 +85,8 @@ class _Expansion(Struct):
         return Stream(ids, stream.sizes + growth)
 
 
-def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
-    """The chunks' distinct words in order, the empty one first, and each chunk's among them."""
+def _analyse(chunks: Strings, rule: Rule, *, sorts: bool) -> tuple[Strings, _Expansion]:
+    """The chunks' words, the empty one first, and each chunk's among them."""
     is_word = np.concatenate([rule.is_word(chunks[some]) for some in steps(len(chunks), STEP)])
     is_word[GAP] = True
     plain, rest = np.flatnonzero(is_word), np.flatnonzero(~is_word)
@@ -94,7 +96,11 @@ def _analyse(chunks: Strings, rule: Rule) -> tuple[Strings, _Expansion]:
         found, sizes = rule.words(others[portion])
         found_ids.append(table.ids(found))
         found_sizes.append(sizes)
-    words, places = distinct(Strings.concatenate([chunks[plain], table.strings()]))
+    words = Strings.concatenate([chunks[plain], table.strings()])
+    if sorts:
+        words, places = distinct(words)
+    else:
+        places = np.where(words.lengths, np.arange(len(words), dtype=np.int32), GAP)
     inner = look_up(places[len(plain) :], np.concatenate(found_ids))
     sizes = np.concatenate(found_sizes)
     firsts, single = offsets(sizes)[:-1], sizes == 1
