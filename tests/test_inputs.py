@@ -235,10 +235,18 @@ def test_workers_are_sent_files_of_any_name_and_time():
     for number, name in enumerate(names):
         write(name, f"w{number}")
     os.utime(names[500], (0, -(10**9)))
-    os.utime(names[2000], (0, 10**10 + 5 * 10**9))  # over 63 bits of nanoseconds
+    os.utime(names[2000], (0, 15 * 10**9))  # over 63 bits of nanoseconds
     found = records("tokens", "c", "--jobs", "2")
     assert [row["terms"] for row in found] == [[f"w{number}"] for number in range(4000)]
     assert found[3000]["document"] == "c/3000\\xe9.txt"
+
+
+@pytest.mark.parametrize("name", ["rows.jsonl", "README.md"])
+@pytest.mark.parametrize("options", [[], ["--label-from", "file"]])
+def test_no_output_replaces_a_file_of_an_input_folder_under_another_name(name, options):
+    jsonl("c/rows.jsonl", ["one"]), write("c/README.md", "About these rows")
+    os.link(f"c/{name}", "out.csv")
+    assert "overwrite an input" in error("tokens", "c", *options, "-o", "out.csv", status=2)
 
 
 def test_choosing_files():

@@ -76,7 +76,7 @@ class Files:
         for output in self.staging.destinations:
             path = inside(output.path, MANIFEST) if is_folder(output.path) else output.path
             if key := identity(STDOUT if path == "-" else path):
-                is_found = any(key in walk.found for walk in self._walks)
+                is_found = any(walk.has_found(key) for walk in self._walks)
                 if key in named or (is_found and not self._is_own(path)):
                     raise UsageError(
                         f"{output.name}: this output would overwrite an input.\n"

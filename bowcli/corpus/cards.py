@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence
 
-from bowcli.corpus.reading import Origin
 from bowcli.corpus.recognition import EXTENSIONS, PROSE_EXTENSIONS, RECORD_EXTENSIONS, extension_of
 
 MARKER = r"_SUCCESS|_(started|committed)_\w+|_(common_)?metadata"
@@ -15,23 +14,22 @@ CARD = (
 _EITHER = re.compile(rf"[/\\](?:({MARKER})|{CARD})\Z")
 
 
-def cards_among(files: Sequence[Origin]) -> set[str]:
+def cards_among(paths: Sequence[str], names: Sequence[str]) -> set[str]:
     """The paths of markers, and of cards whose folder has record files and no other prose."""
-    matches = (_EITHER.search(file.path, file.path.rfind(os.sep)) for file in files)
-    found = [match for match in matches if match]
+    found = [match for path in paths if (match := _EITHER.search(path, path.rfind(os.sep)))]
     markers = {match.string for match in found if match[1]}
     cards = {match.string for match in found if not match[1]}
-    cards.update(filter(_is_loading_script, (f.path for f in files if f.path.endswith(".py"))))
+    cards.update(filter(_is_loading_script, [path for path in paths if path.endswith(".py")]))
     if not cards:
         return markers
     candidates = markers | cards
     with_records, with_prose = set[str](), set[str]()
-    for file in files:
-        if file.path not in candidates and (extension := extension_of(file.name)):
+    for path, name in zip(paths, names, strict=True):
+        if path not in candidates and (extension := extension_of(name)):
             if extension in RECORD_EXTENSIONS or extension == ".arrow":
-                _add_folders(file.path, with_records)
+                _add_folders(path, with_records)
             elif extension in EXTENSIONS or extension in PROSE_EXTENSIONS:
-                _add_folders(file.path, with_prose)
+                _add_folders(path, with_prose)
     datasets = with_records - with_prose
     return markers | {path for path in cards if os.path.dirname(path) in datasets}
 

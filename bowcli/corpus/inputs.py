@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 from itertools import chain, pairwise
@@ -13,11 +13,12 @@ from bowcli.arrays.segments import Array, equal_runs, portions
 from bowcli.corpus.documents.extraction import MODULES
 from bowcli.corpus.fields import NamedFields
 from bowcli.corpus.file_kinds import FileKind, FileKinds
+from bowcli.corpus.file_list import UNKNOWN, FileList
 from bowcli.corpus.hints import other_reading, unused_fields
 from bowcli.corpus.keeping import KeptDocuments
 from bowcli.corpus.opening import OpenInput
+from bowcli.corpus.ordinary import SMALL_FILE
 from bowcli.corpus.readers import (
-    SMALL_FILE,
     WHOLE_FORMATS,
     FileBundle,
     UnopenedFiles,
@@ -26,7 +27,7 @@ from bowcli.corpus.readers import (
     pieces_of,
     weight_of,
 )
-from bowcli.corpus.reading import USUAL_COMPRESSION, Crew, Failure, Origin, Piece, Reading
+from bowcli.corpus.reading import USUAL_COMPRESSION, Crew, Failure, Piece, Reading
 from bowcli.corpus.recognition import COMPRESSIONS, RECORD_EXTENSIONS, TITLES, shown_format
 from bowcli.corpus.verbatim import Encoding
 from bowcli.errors import DataError, UsageError
@@ -37,7 +38,6 @@ from bowcli.settings.locations import is_url, shown
 
 AS_WRITTEN = dict.fromkeys(("json", "parquet", "spreadsheet"), "jsonl")
 LARGEST_BUNDLE = 1 << 30  # of text, whose counts one worker holds
-UNKNOWN = -1  # the size of a pipe
 NO_SIZE, ANY_SIZE = -math.inf, math.inf  # limits that no file is within, and that all are
 
 
@@ -47,7 +47,7 @@ class Inputs:
     def __init__(
         self,
         name: str,
-        files: Sequence[Origin],
+        files: FileList,
         reading: Reading,
         fields: NamedFields,
         new_path: Callable[[], str],
@@ -58,8 +58,8 @@ class Inputs:
         self._headers: dict[bytes, bytes] = {}  # as written, by their text with plain line ends
         self._encodings: set[Encoding] = set()
         self.is_paused = False  # whether a pipe fell silent after the last piece
-        self._sizes = np.array([file.stamp.size if file.stamp else UNKNOWN for file in files], int)
-        self._kinds = FileKinds((file.name for file in files), reading.input)
+        self._sizes = np.array(files.sizes, int)
+        self._kinds = FileKinds(files.names, reading.input)
         text_sizes = np.maximum(self._sizes, 0) * self._kinds.each(_compression, int)
         costs = self._kinds.each(lambda kind: cost_of(kind.format), int)
         self._weights: Array = weight_of(text_sizes, costs)
@@ -98,7 +98,7 @@ class Inputs:
             raise DataError("\n".join([f"{self.name}: {cause}.", *examples]))
         if self.reading.labeller:
             self._fields.check_labels(tally)
-        self._fields.add_found(key for file in self.files for key, _ in file.partitions)
+        self._fields.add_found(key for _, _, fields in set(self.files.traits) for key, _ in fields)
         self._fields.check(report)
         report.facts["input"] = self._describe(tally)
         settings, format = self.reading.input, next(iter(tally.formats))
@@ -164,7 +164,9 @@ class Inputs:
                 for group in portions(self._weights[first:stop], self.reading.batch_bytes // 4):
                     some = slice(first + group.start, first + group.stop)
                     size = int(self._weights[some].sum())
-                    yield UnopenedFiles(os.getcwd(), self.files[some], formats[some].tolist(), size)
+                    yield UnopenedFiles(
+                        os.getcwd(), self.files.part(some), formats[some].tolist(), size
+                    )
             else:
                 for place in range(first, stop):
                     yield from self._open(place, crew)
@@ -182,7 +184,8 @@ class Inputs:
             is_compressed = self._kinds[place].is_packed or opened.is_compressed
             if origin.stamp and format in WHOLE_FORMATS and not is_compressed:
                 weight = int(weight_of(origin.stamp.size, cost_of(format)))
-                yield UnopenedFiles(os.getcwd(), [origin], [format], weight)
+                alone = self.files.part(slice(place, place + 1))
+                yield UnopenedFiles(os.getcwd(), alone, [format], weight)
             elif bundle and crew and crew.elsewhere and not can_be_cut(opened, format, crew):
                 yield bundle
             else:

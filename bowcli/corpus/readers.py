@@ -1,23 +1,23 @@
 """Hands an input to the reader of its format. A small file is opened only by its worker."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
 lazy from tempfile import TemporaryDirectory
 
 import numpy as np
-from msgspec import Struct, msgpack
-from msgspec.structs import astuple
+from msgspec import Struct
 
 from bowcli.arrays.segments import Array
 from bowcli.corpus import plain
 from bowcli.corpus.admission import is_admitted
 from bowcli.corpus.documents.extraction import MODULES, BadDocument, Extraction
+from bowcli.corpus.file_list import FileList
 from bowcli.corpus.jsonl import json_lines
 from bowcli.corpus.opening import OpenInput, Window
-from bowcli.corpus.ordinary import ordinary_texts
+from bowcli.corpus.ordinary import SMALL_FILE, ordinary_texts, small_contents
 from bowcli.corpus.reading import Bundle, Crew, Origin, Parsed, Piece, Reading
 from bowcli.corpus.recognition import json_form, shown_format
 from bowcli.corpus.windows import ENDS, windows
@@ -37,8 +37,6 @@ FILE_WEIGHT = 1000  # opening a file takes about as long as counting this many b
 # How much longer a byte of these takes than one of plain text.
 COSTS = {"pdf": 16, "docx": 8, "spreadsheet": 8, "html": 2, "eml": 4, "mbox": 4, "subtitles": 2}
 MOST_EXTRA_COST = 16 << 20  # a large PDF is mostly pictures
-SMALL_FILE = 1 << 20  # one worker can read all of it, whatever its format turns out to be
-READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 WHOLE_FORMATS = ("file", *MODULES)  # a file of these is read in one piece
 
 
@@ -56,7 +54,7 @@ class UnopenedFiles(Struct):
     """A piece that is some uncompressed files, or a single large one."""
 
     folder: str  # where a relative path starts; a cluster's workers stand elsewhere
-    origins: Sequence[Origin]
+    files: FileList
     formats: list[str | None]  # None where the content decides
     size: int
 
@@ -64,67 +62,41 @@ class UnopenedFiles(Struct):
     def cargo(self) -> int:
         return 0
 
-    def __reduce__(self) -> tuple[type[Piece], tuple[Any, ...]]:
-        """MessagePack is many times as fast as pickle on so many small objects."""
-        try:
-            return EncodedFiles, (self.size, msgpack.encode(self))
-        except TypeError, OverflowError, UnicodeError:  # a URL, or an odd name, time or inode
-            return UnopenedFiles, astuple(self)
-
     def read(self, reading: Reading, batch: Batch) -> int:
         # Opening a short path is quicker, and there may be millions of them.
-        is_here = self.folder == os.getcwd()
-        found = self.origins if is_here else [o.from_anywhere(self.folder) for o in self.origins]
-        limit, size = reading.limit, 0
-        contents = [_content(located, limit, reading) for located in found]
-        if self.size <= limit and (texts := ordinary_texts(contents, self.formats, reading)):
+        folder = "" if self.folder == os.getcwd() else self.folder
+        contents = small_contents(self.files, folder)
+        if self.size <= reading.limit and (
+            texts := ordinary_texts(contents, self.formats, reading)
+        ):
             batch.tally.formats["file"] += len(texts)
             batch.add_texts(texts)
-            batch.ids += [origin.name for origin in self.origins]
-            batch.labels += [origin.label for origin in self.origins]
-            return self.size - FILE_WEIGHT * len(texts)
-        files = zip(self.origins, found, self.formats, contents, strict=True)
-        for origin, located, format, data in files:
-            if isinstance(data, OSError):
-                reading.reject(batch, origin.name, f"cannot read it: {data.strerror}")
+            batch.ids += self.files.names
+            batch.labels += [label for label, _, _ in self.files.traits]
+            return sum(self.files.sizes)
+        size = 0
+        for origin, format, data in zip(self.files, self.formats, contents, strict=True):
+            located = origin.from_anywhere(folder) if folder else origin
+            is_large = (origin.size or 0) > reading.limit
+            try:
+                if data is None:
+                    data = _content(located, reading, HEAD if is_large else -1)
+            except OSError as error:
+                reading.reject(batch, origin.name, f"cannot read it: {error.strerror}")
                 continue
             text = data if format in COSTS else recode(data, reading.input.encoding)
             format = format or shown_format(text, origin, reading.input)
             if format in WHOLE_FORMATS:
-                is_large = (origin.size or 0) > limit
                 size += _add_whole(data, text, is_large, format, origin, reading, batch)
             else:
                 size += FileBundle(len(data), located, format).read(reading, batch)
         return size
 
 
-class EncodedFiles(Bundle):
-    """What a worker gets of `UnopenedFiles`. Decoding each in its turn reuses the same memory."""
-
-    data: bytes
-
-    def pieces(self, reading: Reading) -> Iterator[Piece]:
-        yield msgpack.decode(self.data, type=UnopenedFiles)
-
-
-def _content(origin: Origin, limit: int, reading: Reading) -> bytes | OSError:
-    """All of a file, or at least the head of one that is over the limit."""
-    size = origin.size or 0
-    try:
-        if size <= SMALL_FILE and not is_url(origin.path):  # a file object adds half to the time
-            descriptor = os.open(origin.path, READ_BYTES)
-            try:
-                data = os.read(descriptor, size + 1)
-                reading.check_unchanged(origin, descriptor)
-            finally:
-                os.close(descriptor)
-            if len(data) == size:  # a system may give less than is asked for, or misstate a size
-                return data
-        with open_bytes(origin.path) as file:
-            data = file.read(HEAD if size > limit else -1)
-            reading.check_unchanged(origin, file)
-    except OSError as error:
-        return error
+def _content(origin: Origin, reading: Reading, most: int) -> bytes:
+    with open_bytes(origin.path) as file:
+        data = file.read(most)
+        reading.check_unchanged(origin, file)
     return data
 
 

@@ -20,9 +20,10 @@ from bowcli.settings.values import format_size
 
 BYTES_A_DOCUMENT = 40  # what an empty document weighs in a batch: its id and its row
 USUAL_COMPRESSION = 3
+type Partitions = tuple[tuple[str, str], ...]  # the fields that folders give, as in year=2020/
 
 
-class Origin(Struct, frozen=True, gc=False, array_like=True):
+class Origin(Struct, frozen=True, gc=False):
     """One input file or pipe."""
 
     path: str
@@ -30,7 +31,7 @@ class Origin(Struct, frozen=True, gc=False, array_like=True):
     stamp: Stamp | None  # from when it was found; None for a pipe
     label: str | None = None
     is_named: bool = True  # as opposed to found in a folder
-    partitions: tuple[tuple[str, str], ...] = ()  # fields that its folders give, as in year=2020/
+    partitions: Partitions = ()
 
     @property
     def size(self) -> int | None:
@@ -81,7 +82,7 @@ class Reading(Struct):
         """How far a record of several lines is followed, to find its end and skip it."""
         return max(self.limit, min(64 << 20, self.affordable))
 
-    def check_unchanged(self, origin: Origin, file: IO[bytes] | int) -> None:
+    def check_unchanged(self, origin: Origin, file: IO[bytes]) -> None:
         """Call it after reading: it vouches for all that was read from this file so far."""
         if origin.stamp and not origin.stamp.fits(file, by_inode=self.is_local):
             raise DataError(f"{origin.name}: changed while read.\nRun again, or give a copy of it.")

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 lazy from urllib.parse import unquote
 
-from msgspec.structs import replace
 lazy from pathspec import GitIgnoreSpec
 
 from bowcli.corpus.cards import cards_among
-from bowcli.corpus.reading import Origin
+from bowcli.corpus.file_list import UNKNOWN, FileList, Traits
+from bowcli.corpus.reading import Origin, Partitions
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.identity import Identity, Stamp, identity, identity_of
 from bowcli.formats.manifest import MANIFEST, manifest_in
@@ -53,10 +53,18 @@ class Walk:
         self._needs_folder = needs_labels and settings.label_from == "folder"
         self._label_from, self._ignored, self._tally = settings.label_from, ignored, tally
         self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
-        self.files: list[Origin] = []
+        self._doubtful_inodes = {0, *(key[1] for key in ignored if isinstance(key, tuple))}
+        self.files = FileList()
         self.folders: list[str] = []
-        self.found: list[Identity] = []  # of the files in folders; it is seldom searched
-        self.named: set[Identity] = set()  # of the others
+        self.named: set[Identity] = set()  # the files that were not found in a folder
+        self._found: set[Identity] = set()  # of the others, those that `files.inodes` may lack
+
+    def has_found(self, key: Identity) -> bool:
+        """Whether this file lies in an input folder, as a document or as a dataset's card."""
+        if key in self._found or isinstance(key, str):
+            return key in self._found
+        pairs = zip(self.files.paths, self.files.inodes, strict=True)
+        return any(identity(path) == key for path, inode in pairs if inode == key[1])
 
     def add(self, path: str) -> None:
         path = as_plain_path(path)
@@ -98,26 +106,29 @@ class Walk:
         self.folders.append(folder)
         names, start = os.listdir(folder), os.path.join(folder, "")
         names.sort(key=None if "".join(names).isascii() else os.fsencode)  # by bytes either way
-        top, is_per_process = above.partition("/")[0], folder.startswith(PER_PROCESS)
+        top, add = above.partition("/")[0], self.files.add
+        traits = self._traits(start, top, is_named=False)
+        are_alike = self._label_from != "file" and not folder.startswith(PER_PROCESS)
         names_matter = self._is_included or self._is_excluded or (self._needs_folder and not above)
-        has_fields = self._label_from or "=" in start
         for name in names:
             path = start + name
             if (status := self._status(name, path)) is None:
                 continue
-            key = identity_of(path, status)
-            is_in_doubt = names_matter or not stat.S_ISREG(status.st_mode) or key in self._ignored
-            if is_in_doubt and (reason := self._reason(above + name, status, key)):
-                self._pass_over(path, reason)
-            elif stat.S_ISDIR(status.st_mode):
-                yield path, above + name, key
+            is_file, inode = stat.S_ISREG(status.st_mode), status.st_ino
+            if names_matter or not is_file or inode in self._doubtful_inodes:
+                key = identity_of(path, status)
+                if reason := self._reason(above + name, status, key):
+                    self._pass_over(path, reason)
+                    continue
+                if not is_file:
+                    yield path, above + name, key
+                    continue
+            if are_alike and inode:
+                add(path, text(path), status.st_size, status.st_mtime_ns, inode, traits)
             else:
-                stamp = None if is_per_process else Stamp.of(status)
-                origin = Origin(path, text(path), stamp, None, False)
-                if has_fields:
-                    origin = self._with_label_and_partitions(origin, top)
-                self.files.append(origin)
-                self.found.append(key)
+                stamp = None if folder.startswith(PER_PROCESS) else Stamp.of(status)
+                origin = Origin(path, text(path), stamp, is_named=False)
+                self._add(origin, identity_of(path, status), top)
 
     def _add_url(self, url: str) -> None:
         found, passed = find(url), set[str]()
@@ -157,10 +168,14 @@ class Walk:
         self._tally.add(reason, 1, *examples)
 
     def _pass_over_cards(self, first: int) -> None:
-        found = [file for file in self.files[first:] if not file.is_named]
-        if self._passes_cards and (cards := cards_among(found)):
-            self.files[first:] = [file for file in found if file.path not in cards]
-            self._tally.add(Event.CARD, len(cards), *(f.name for f in found if f.path in cards))
+        paths, names = self.files.paths[first:], self.files.names[first:]
+        if not paths or self.files[first].is_named or not self._passes_cards:
+            return
+        if cards := cards_among(paths, names):
+            self._found.update(filter(None, map(identity, cards)))
+            self.files.keep(first, [path not in cards for path in paths])
+            examples = (name for path, name in zip(paths, names, strict=True) if path in cards)
+            self._tally.add(Event.CARD, len(cards), *examples)
 
     def _status(self, name: str, path: str) -> os.stat_result | None:
         """None for what is hidden."""
@@ -204,25 +219,23 @@ class Walk:
         self._add(Origin(path, name, Stamp.of(status) if is_file else None), key, folder)
 
     def _add(self, origin: Origin, key: Identity, folder: str) -> None:
-        if self._label_from or "=" in origin.name:
-            origin = self._with_label_and_partitions(origin, folder)
-        self.files.append(origin)
-        if origin.is_named:
-            self.named.add(key)
-        else:
-            self.found.append(key)
+        stamp = origin.stamp or Stamp(UNKNOWN, 0, 0)
+        name = "" if origin.path == "-" else origin.name
+        traits = self._traits(name, folder, is_named=origin.is_named)
+        self.files.add(origin.path, origin.name, stamp.size, stamp.modified, stamp.inode, traits)
+        (self.named if origin.is_named else self._found).add(key)
 
-    def _with_label_and_partitions(self, origin: Origin, folder: str) -> Origin:
-        partitions = _partitions(origin.name) if "=" in origin.name else ()
-        label = dict(partitions).get(self._label_field)
+    def _traits(self, name: str, folder: str, *, is_named: bool) -> Traits:
+        partitions = _partitions(name) if "=" in name else ()
+        label = dict(partitions).get(self._label_field) if partitions else None
         if self._label_from == "input":
             label = self._input
-        elif self._label_from and origin.path != "-":
-            label = text(folder) if self._label_from == "folder" else os.path.basename(origin.name)
-        return replace(origin, label=label or None, partitions=partitions)
+        elif self._label_from and name:
+            label = text(folder) if self._label_from == "folder" else os.path.basename(name)
+        return label or None, is_named, partitions
 
 
-def _partitions(path: str) -> tuple[tuple[str, str], ...]:
+def _partitions(path: str) -> Partitions:
     """The fields in folder names such as label=pos, as Spark and Hive write them."""
     pairs = (name.partition("=") for name in text(os.path.dirname(path)).split(os.sep))
     return tuple(

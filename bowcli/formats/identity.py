@@ -11,7 +11,7 @@ from bowcli.settings.locations import is_url, on_disk, shown
 type Identity = tuple[int, int] | str
 
 
-class Stamp(Struct, frozen=True, gc=False, array_like=True):
+class Stamp(Struct, frozen=True, gc=False):
     """What changes when a file is written to or replaced."""
 
     size: int
@@ -22,17 +22,14 @@ class Stamp(Struct, frozen=True, gc=False, array_like=True):
     def of(cls, status: os.stat_result) -> Stamp:
         return cls(status.st_size, status.st_mtime_ns, status.st_ino)
 
-    def fits(self, file: IO[bytes] | int, *, by_inode: bool) -> bool:
+    def fits(self, file: IO[bytes], *, by_inode: bool) -> bool:
         """A file at a URL brings its own stamp, where `modified` stands for its ETag, if any."""
-        if isinstance(file, int):
-            status = os.fstat(file)
-        elif hasattr(raw := getattr(file, "raw", file), "stamp"):
+        if hasattr(raw := getattr(file, "raw", file), "stamp"):
             now: Stamp = raw.stamp or self
             if now.modified and self.modified and now.modified != self.modified:
                 return False
             return now.size == self.size
-        else:
-            status = os.fstat(file.fileno())
+        status = os.fstat(file.fileno())
         if by_inode and self.inode and self.inode != status.st_ino:
             return False
         return self.size == status.st_size and self.modified == status.st_mtime_ns

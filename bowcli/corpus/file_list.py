@@ -1,0 +1,55 @@
+"""The input files, with a list for each field.
+
+There may be millions. Lists of plain values are much quicker to fill and to send to a worker than
+an object for each file, so an `Origin` is made only for a file that needs a closer look.
+"""
+
+from collections.abc import Iterator
+from itertools import compress
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from bowcli.corpus.reading import Origin, Partitions
+from bowcli.formats.identity import Stamp
+
+UNKNOWN = -1  # the size of a pipe
+
+type Traits = tuple[str | None, bool, Partitions]
+"""An origin's `label`, `is_named` and `partitions`, which the files of a folder often share."""
+
+
+class FileList(Struct):
+    paths: list[str] = []
+    names: list[str] = []
+    sizes: list[int] = []
+    times: list[int] = []
+    inodes: list[int] = []
+    traits: list[Traits] = []
+
+    def add(self, path: str, name: str, size: int, time: int, inode: int, traits: Traits) -> None:
+        self.paths.append(path)
+        self.names.append(name)
+        self.sizes.append(size)
+        self.times.append(time)
+        self.inodes.append(inode)
+        self.traits.append(traits)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __getitem__(self, place: int) -> Origin:
+        size, time, inode = self.sizes[place], self.times[place], self.inodes[place]
+        stamp = None if size == UNKNOWN else Stamp(size, time, inode)
+        return Origin(self.paths[place], self.names[place], stamp, *self.traits[place])
+
+    def __iter__(self) -> Iterator[Origin]:
+        return map(self.__getitem__, range(len(self)))
+
+    def part(self, some: slice) -> FileList:
+        return FileList(*(values[some] for values in astuple(self)))
+
+    def keep(self, first: int, are_kept: list[bool]) -> None:
+        """Chooses among the files from `first` on."""
+        for values in astuple(self):
+            values[first:] = compress(values[first:], are_kept)
