@@ -436,14 +436,13 @@ def test_joined_matrices_are_not_taken_for_the_last_one():
 
 
 @pytest.mark.parametrize("change", ["mv new.jsonl old.jsonl", "cat new.jsonl > old.jsonl"])
-@pytest.mark.parametrize("options", [[], ["--input-format", "text"]])
-def test_an_input_that_changes_during_the_run(change, options):
-    jsonl("old.jsonl", ["old"] * 40_000), jsonl("new.jsonl", ["new"] * 40_000)
+@pytest.mark.parametrize("format, rows", [("jsonl", 40_000), ("text", 40_000), ("text", 4)])
+def test_an_input_that_changes_during_the_run(change, format, rows):
+    jsonl("old.jsonl", ["old"] * rows), jsonl("new.jsonl", ["new"] * rows)
     os.utime("old.jsonl", (0, 0))
     os.mkfifo("later")  # it is opened after the first file was found, and before that is counted
-    script = (
-        f"(exec 3> later; {change}; echo a >&3) & bowcli vocab old.jsonl later {' '.join(options)}"
-    )
+    options = "--input-format text" if format == "text" else ""
+    script = f"(exec 3> later; {change}; echo a >&3) & bowcli vocab old.jsonl later {options}"
     assert "old.jsonl: changed while read" in shell(script, status=1).err
 
 
