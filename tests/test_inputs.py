@@ -446,6 +446,13 @@ def test_an_input_that_changes_during_the_run(change, format, rows):
     assert "old.jsonl: changed while read" in shell(script, status=1).err
 
 
+def test_a_small_file_that_has_grown_is_refused_before_it_is_read():
+    write("a.txt", "one"), os.mkfifo("later")
+    grow = "(exec 3> later; truncate -s 10G a.txt; echo a >&3) &"
+    script = f"{grow} ulimit -v 8000000; bowcli vocab a.txt later --jobs 1"
+    assert "a.txt: changed while read" in shell(script, status=1).err
+
+
 NO_INODES = """
 import os
 def without_inode(stat):

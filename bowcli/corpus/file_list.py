@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import compress
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from bowcli.corpus.reading import Origin, Partitions
+from bowcli.corpus.reading import Origin, Partitions, located
 from bowcli.formats.identity import Stamp
 
 UNKNOWN = -1  # the size of a pipe
@@ -45,6 +45,15 @@ class FileList(Struct):
 
     def __iter__(self) -> Iterator[Origin]:
         return map(self.__getitem__, range(len(self)))
+
+    def labels(self) -> list[str | None]:
+        return [label for label, _, _ in self.traits]
+
+    def partition_keys(self) -> set[str]:
+        return {key for _, _, partitions in set(self.traits) for key, _ in partitions}
+
+    def from_anywhere(self, folder: str) -> FileList:
+        return replace(self, paths=[located(path, folder) for path in self.paths])
 
     def part(self, some: slice) -> FileList:
         return FileList(*(values[some] for values in astuple(self)))

@@ -98,7 +98,7 @@ class Inputs:
             raise DataError("\n".join([f"{self.name}: {cause}.", *examples]))
         if self.reading.labeller:
             self._fields.check_labels(tally)
-        self._fields.add_found(key for _, _, fields in set(self.files.traits) for key, _ in fields)
+        self._fields.add_found(self.files.partition_keys())
         self._fields.check(report)
         report.facts["input"] = self._describe(tally)
         settings, format = self.reading.input, next(iter(tally.formats))

@@ -6,8 +6,10 @@ import re
 from bowcli.corpus.file_list import FileList
 from bowcli.corpus.reading import Reading
 from bowcli.corpus.recognition import JSON_STARTS, SIGNATURES
+from bowcli.formats.identity import is_as_found
 from bowcli.formats.signatures import HEAD, TELLING_STARTS
 from bowcli.formats.text import MARKS, with_unix_lines
+from bowcli.settings.locations import is_url
 
 SMALL_FILE = 1 << 20  # one worker can read all of it, whatever its format turns out to be
 READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -15,14 +17,14 @@ READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _TELLING = b"|".join([*map(re.escape, [*MARKS, *SIGNATURES, *JSON_STARTS]), *TELLING_STARTS])
 
 
-def small_contents(files: FileList, folder: str) -> list[bytes | None]:
-    """The bytes of each file that is small, local and as it was found. `folder` may be empty."""
-    paths = [os.path.join(folder, path) for path in files.paths] if folder else files.paths
-    return list(map(_content, paths, files.sizes, files.times, files.inodes, strict=True))
+def small_contents(files: FileList, reading: Reading) -> list[bytes | None]:
+    """The bytes of each file that is small, on disk and as it was found."""
+    inodes = files.inodes if reading.is_local else [0] * len(files)
+    return list(map(_small_content, files.paths, files.sizes, files.times, inodes, strict=True))
 
 
-def _content(path: str, size: int, time: int, inode: int) -> bytes | None:
-    if size > SMALL_FILE or not inode:  # a URL has none
+def _small_content(path: str, size: int, time: int, inode: int) -> bytes | None:
+    if size > SMALL_FILE or is_url(path):
         return None
     try:
         descriptor = os.open(path, READ_BYTES)  # a file object would add half to the time
@@ -32,8 +34,8 @@ def _content(path: str, size: int, time: int, inode: int) -> bytes | None:
             os.close(descriptor)
     except OSError:
         return None
-    is_whole = len(data) == size == status.st_size  # a system may give less, or misstate a size
-    return data if is_whole and status.st_mtime_ns == time and status.st_ino == inode else None
+    is_whole = len(data) == size  # a system may give less than is asked for, or misstate a size
+    return data if is_whole and is_as_found(status, size, time, inode) else None
 
 
 def ordinary_texts(
@@ -44,7 +46,7 @@ def ordinary_texts(
     are_whole = set(formats) <= ({"file"} if settings.split else {"file", None})
     if not are_whole or settings.encoding != "utf-8" or reading.keeps_records:
         return None
-    is_telling, texts = re.compile(_TELLING).match, []
+    is_telling, texts = re.compile(_TELLING).match, []  # not on import, as most runs need none
     for data in contents:
         if data is None or 0 in data or is_telling(data, 0, HEAD):
             return None

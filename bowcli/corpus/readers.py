@@ -64,19 +64,19 @@ class UnopenedFiles(Struct):
 
     def read(self, reading: Reading, batch: Batch) -> int:
         # Opening a short path is quicker, and there may be millions of them.
-        folder = "" if self.folder == os.getcwd() else self.folder
-        contents = small_contents(self.files, folder)
-        if self.size <= reading.limit and (
-            texts := ordinary_texts(contents, self.formats, reading)
-        ):
+        files = self.files if self.folder == os.getcwd() else self.files.from_anywhere(self.folder)
+        contents = small_contents(files, reading)
+        are_small = max(files.sizes) <= reading.limit
+        if are_small and (texts := ordinary_texts(contents, self.formats, reading)):
             batch.tally.formats["file"] += len(texts)
             batch.add_texts(texts)
-            batch.ids += self.files.names
-            batch.labels += [label for label, _, _ in self.files.traits]
-            return sum(self.files.sizes)
+            batch.ids += files.names
+            batch.labels += files.labels()
+            return sum(files.sizes)
         size = 0
-        for origin, format, data in zip(self.files, self.formats, contents, strict=True):
-            located = origin.from_anywhere(folder) if folder else origin
+        for place, (format, data) in enumerate(zip(self.formats, contents, strict=True)):
+            origin = self.files[place]
+            located = origin if files is self.files else files[place]
             is_large = (origin.size or 0) > reading.limit
             try:
                 if data is None:
@@ -95,6 +95,7 @@ class UnopenedFiles(Struct):
 
 def _content(origin: Origin, reading: Reading, most: int) -> bytes:
     with open_bytes(origin.path) as file:
+        reading.check_unchanged(origin, file)  # it may have outgrown the memory
         data = file.read(most)
         reading.check_unchanged(origin, file)
     return data

@@ -42,8 +42,12 @@ class Origin(Struct, frozen=True, gc=False):
         return self.stamp is None and not is_url(self.path)
 
     def from_anywhere(self, folder: str) -> Origin:
-        """`folder` is where a relative path starts; a cluster's workers stand elsewhere."""
-        return self if is_url(self.path) else replace(self, path=os.path.join(folder, self.path))
+        return replace(self, path=located(self.path, folder))
+
+
+def located(path: str, folder: str) -> str:
+    """`folder` is where a relative path starts; a cluster's workers stand elsewhere."""
+    return path if is_url(path) else os.path.join(folder, path)
 
 
 class Reading(Struct):

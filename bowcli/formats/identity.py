@@ -29,10 +29,13 @@ class Stamp(Struct, frozen=True, gc=False):
             if now.modified and self.modified and now.modified != self.modified:
                 return False
             return now.size == self.size
-        status = os.fstat(file.fileno())
-        if by_inode and self.inode and self.inode != status.st_ino:
-            return False
-        return self.size == status.st_size and self.modified == status.st_mtime_ns
+        inode = self.inode if by_inode else 0
+        return is_as_found(os.fstat(file.fileno()), self.size, self.modified, inode)
+
+
+def is_as_found(status: os.stat_result, size: int, modified: int, inode: int) -> bool:
+    """An inode of zero is not compared."""
+    return status.st_size == size and status.st_mtime_ns == modified and inode in (0, status.st_ino)
 
 
 def identity_of(file: str | int, status: os.stat_result) -> Identity:
