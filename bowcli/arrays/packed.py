@@ -43,7 +43,10 @@ def any_holds(texts: Sequence[str], character: str) -> bool:
 
 
 def spaced(texts: Iterable[str]) -> tuple[Bytes, Array]:
-    """The texts' bytes with a space or a zero around each, and how many bytes each takes up."""
+    """The texts' bytes with a space around each, and how many bytes each takes up.
+
+    Packed texts keep their zeros instead, which separate words just as spaces do.
+    """
     pieces: Sequence[bytes | memoryview]
     if isinstance(texts, PackedTexts):
         pieces, sizes = [texts.data.data], np.diff(np.flatnonzero(texts.data == 0), prepend=-1)

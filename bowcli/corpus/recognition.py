@@ -72,7 +72,10 @@ def stated_format(name: str, settings: Input) -> str | None:
 
 
 def shown_format(head: bytes, origin: Origin, settings: Input) -> str:
-    """For an input whose name says nothing. `head` is its start, as UTF-8."""
+    """For an input whose name says nothing. `head` is its start, as UTF-8.
+
+    `ordinary_texts` relies on its looking for no start but `SIGNATURES` and `JSON_STARTS`.
+    """
     if head.startswith(_STARTS):
         return next(format for start, format in SIGNATURES.items() if head.startswith(start))
     if settings.split:

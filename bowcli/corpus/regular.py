@@ -26,8 +26,8 @@ class Bulk(Struct):
     """Many regular rows, cut into cells."""
 
     cells: Bytes  # each is ended by a zero byte, and may hold DROPPED
-    bounds: Array  # where each cell starts, and then where the last one ends
-    lines: Array  # where each row starts, and then where the next one does
+    bounds: Array  # the byte at which each cell starts, and then the end of the last
+    lines: Array  # the number of each row's first line, and then of the line after the last
 
 
 class RegularRows(Struct):

@@ -53,18 +53,19 @@ class Walk:
         self._needs_folder = needs_labels and settings.label_from == "folder"
         self._label_from, self._ignored, self._tally = settings.label_from, ignored, tally
         self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
+        # Any file with one of these may be ignored. Zero is for systems that number no inodes.
         self._doubtful_inodes = {0, *(key[1] for key in ignored if isinstance(key, tuple))}
         self.files = FileList()
         self.folders: list[str] = []
         self.named: set[Identity] = set()  # the files that were not found in a folder
-        self._found: set[Identity] = set()  # of the others, those that `files.inodes` may lack
+        self._found: set[Identity] = set()  # cards, and whatever else `has_found` would miss
 
     def has_found(self, key: Identity) -> bool:
         """Whether this file lies in an input folder, as a document or as a dataset's card."""
-        if key in self._found or isinstance(key, str):
-            return key in self._found
+        wanted = key[1] if isinstance(key, tuple) else None
         pairs = zip(self.files.paths, self.files.inodes, strict=True)
-        return any(identity(path) == key for path, inode in pairs if inode == key[1])
+        alike = (path for path, inode in pairs if inode == wanted)
+        return key in self._found or key in map(identity, alike)
 
     def add(self, path: str) -> None:
         path = as_plain_path(path)
@@ -107,8 +108,8 @@ class Walk:
         names, start = os.listdir(folder), os.path.join(folder, "")
         names.sort(key=None if "".join(names).isascii() else os.fsencode)  # by bytes either way
         top, add = above.partition("/")[0], self.files.add
-        traits = self._traits(start, top, is_named=False)
-        are_alike = self._label_from != "file" and not folder.startswith(PER_PROCESS)
+        traits, are_pipes = self._traits(start, top, is_named=False), folder.startswith(PER_PROCESS)
+        share_traits = self._label_from != "file"
         names_matter = self._is_included or self._is_excluded or (self._needs_folder and not above)
         for name in names:
             path = start + name
@@ -123,10 +124,10 @@ class Walk:
                 if not is_file:
                     yield path, above + name, key
                     continue
-            if are_alike and inode:
+            if share_traits and inode and not are_pipes:  # the usual case, without any objects
                 add(path, text(path), status.st_size, status.st_mtime_ns, inode, traits)
             else:
-                stamp = None if folder.startswith(PER_PROCESS) else Stamp.of(status)
+                stamp = None if are_pipes else Stamp.of(status)
                 origin = Origin(path, text(path), stamp, is_named=False)
                 self._add(origin, identity_of(path, status), top)
 
@@ -168,9 +169,9 @@ class Walk:
         self._tally.add(reason, 1, *examples)
 
     def _pass_over_cards(self, first: int) -> None:
-        paths, names = self.files.paths[first:], self.files.names[first:]
-        if not paths or self.files[first].is_named or not self._passes_cards:
+        if not self._passes_cards or first == len(self.files) or self.files[first].is_named:
             return
+        paths, names = self.files.paths[first:], self.files.names[first:]
         if cards := cards_among(paths, names):
             self._found.update(filter(None, map(identity, cards)))
             self.files.keep(first, [path not in cards for path in paths])
@@ -226,6 +227,7 @@ class Walk:
         (self.named if origin.is_named else self._found).add(key)
 
     def _traits(self, name: str, folder: str, *, is_named: bool) -> Traits:
+        """`name` is a file's, or a folder's with its last slash. Standard input has none."""
         partitions = _partitions(name) if "=" in name else ()
         label = dict(partitions).get(self._label_field) if partitions else None
         if self._label_from == "input":

@@ -83,8 +83,8 @@ class Engine(Struct):
         if analysis.analyzer != "word":
             return CharacterScanner(analysis)
         # A word that goes straight to a fixed column needs no place among the others.
-        is_single = analysis.ngrams == (1, 1) and not analysis.phrases and not analysis.stem
-        return WordScanner(rule_for(analysis), sorts=not (self.columns and is_single))
+        combines_words = analysis.ngrams != (1, 1) or bool(analysis.phrases or analysis.stem)
+        return WordScanner(rule_for(analysis), sorts=combines_words or self.columns is None)
 
     def _close(
         self,

@@ -51,4 +51,7 @@ class Scanner(Protocol):
     def add(self, texts: Sequence[str]) -> None: ...
 
     def finish(self, tally: Tally) -> tuple[Strings, Iterator[Stream]]:
-        """The units, as a rule in code-point order, and a stream of them for each call of `add`."""
+        """The units, and a stream of them for each call of `add`.
+
+        They are in code-point order, unless the scanner was told not to sort them.
+        """

@@ -58,7 +58,8 @@ _DOCUMENTS = {
     b"{\\rtf1": "an RTF file",
 }
 _MAGIC = tuple(_DOCUMENTS)
-# A file whose head matches none of these, and has no zero byte, is neither an output nor binary.
+# Most small files skip `own_output` and `binary_kind`: those with no zero byte and none of these
+# starts. So each rule of those two needs its start here.
 TELLING_STARTS = (
     *_SIGNED.values(),
     *map(re.escape, [*_MAGIC, b'{"', b"(id)"]),
