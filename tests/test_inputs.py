@@ -9,6 +9,7 @@ import json
 import lzma
 import os
 import random
+from concurrent.futures import InterpreterPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,7 @@ import xopen
 from support import after, error, jsonl, records, run, shell, terms, write, zipf_texts
 
 import bowcli
+from bowcli.corpus import stamping
 
 RECORDS = [
     {"id": "1", "label": "pos", "text": 'Café, "très" bon;\nreally'},
@@ -451,6 +453,33 @@ def test_a_small_file_that_has_grown_is_refused_before_it_is_read():
     grow = "(exec 3> later; truncate -s 10G a.txt; echo a >&3) &"
     script = f"{grow} ulimit -v 8000000; bowcli vocab a.txt later --jobs 1"
     assert "a.txt: changed while read" in shell(script, status=1).err
+
+
+NO_HELP = """
+from bowcli.corpus import stamping
+stamping._stamps = lambda paths, stamps=stamping._stamps: stamps(paths)  # which cannot be sent
+"""
+
+
+@pytest.mark.parametrize("prelude", ["", NO_HELP])
+def test_a_folder_of_so_many_files_that_several_cores_find_them(prelude):
+    texts = {f"c/{n % 7}/{n:05}.txt": f"w{n} " * (n % 5 + 1) for n in range(13_001)}
+    for name, text in texts.items():
+        write(name, text)
+    options = "--stop-words", write("c/0/stop.txt", "unused"), "--jobs", "3"
+    rows = records("tokens", "c", *options, command=after(prelude))
+    expected = [(name, texts[name].split()) for name in sorted(texts)]
+    assert [(row["document"], row["terms"]) for row in rows] == expected
+    arguments = "vocab", "c", "--format", "json", "-o", "c/0/00007.txt", "--jobs", "3"
+    assert "overwrite an input" in error(*arguments, command=after(prelude), status=2)
+
+
+def test_another_interpreter_can_run_the_walks_helper():
+    """If it could not, results would stay right, and so no other test would notice."""
+    status = os.stat(write("a.txt", "word"))
+    with InterpreterPoolExecutor(1) as pool:
+        stamps = pool.submit(stamping._stamps, ["a.txt"]).result()
+    assert stamps == ([4], [status.st_mtime_ns], [status.st_ino])
 
 
 NO_INODES = """

@@ -54,14 +54,14 @@ class Files:
                     yield file.path
         yield from self._report.paths_read
 
-    def find(self, paths: Sequence[str], *, needs_labels: bool) -> Walk:
+    def find(self, paths: Sequence[str], *, needs_labels: bool, jobs: int = 1) -> Walk:
         """The files of these inputs. The outputs must be open already."""
         files = (file.path for file in self.staging.files if not is_folder(file.path))
         earlier_outputs = filter(self._is_own, files)
         own = {identity(STDOUT), identity(STDERR), *map(identity, earlier_outputs)}
         own |= self._option_files()
         walk = find_files(
-            paths, self._settings[Input], self._report, own, needs_labels=needs_labels
+            paths, self._settings[Input], self._report, own, needs_labels=needs_labels, jobs=jobs
         )
         self._walks.append(walk)
         self.check_outputs()

@@ -64,7 +64,7 @@ class Invocation:
             paths = paths if paths or options.files_from else ["-"]
         if "-" in paths and os.isatty(0):  # someone is typing there
             self.display.close()
-        walk = self.files.find(paths, needs_labels=needs_labels)
+        walk = self.files.find(paths, needs_labels=needs_labels, jobs=self.runtime.budget.jobs)
         labeller = self._labeller if needs_labels else None
         opened = open_files(name_of(paths), walk, options, self._fields, self.runtime, labeller)
         flags = set(self.settings.flags_for(Input)) - {"--files-from", "--null"}

@@ -4,14 +4,14 @@ There may be millions. Lists of plain values are much quicker to fill and to sen
 an object for each file, so an `Origin` is made only for a file that needs a closer look.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import compress
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from bowcli.corpus.reading import Origin, Partitions, located
-from bowcli.formats.identity import Stamp
+from bowcli.formats.identity import Identity, Stamp, identity
 
 UNKNOWN = -1  # the size of a pipe
 
@@ -27,13 +27,18 @@ class FileList(Struct):
     inodes: list[int] = []
     traits: list[Traits] = []
 
-    def add(self, path: str, name: str, size: int, time: int, inode: int, traits: Traits) -> None:
+    def add(self, path: str, name: str, stamp: Stamp | None, traits: Traits) -> None:
+        stamp = stamp or Stamp(UNKNOWN, 0, 0)
         self.paths.append(path)
         self.names.append(name)
-        self.sizes.append(size)
-        self.times.append(time)
-        self.inodes.append(inode)
+        self.sizes.append(stamp.size)
+        self.times.append(stamp.modified)
+        self.inodes.append(stamp.inode)
         self.traits.append(traits)
+
+    def extend(self, other: FileList) -> None:
+        for values, more in zip(astuple(self), astuple(other), strict=True):
+            values.extend(more)
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -58,7 +63,14 @@ class FileList(Struct):
     def part(self, some: slice) -> FileList:
         return FileList(*(values[some] for values in astuple(self)))
 
-    def keep(self, first: int, are_kept: list[bool]) -> None:
-        """Chooses among the files from `first` on."""
-        for values in astuple(self):
-            values[first:] = compress(values[first:], are_kept)
+    def without(self, paths: set[str]) -> FileList:
+        if not paths:
+            return self
+        are_kept = [path not in paths for path in self.paths]
+        return FileList(*(list(compress(values, are_kept)) for values in astuple(self)))
+
+    def paths_of(self, keys: Collection[Identity | None]) -> set[str]:
+        """Those that lead to one of these files. A URL has inode zero, as all do on some disks."""
+        inodes = {key[1] if isinstance(key, tuple) else 0 for key in keys if key}
+        alike = compress(self.paths, map(inodes.__contains__, self.inodes))
+        return {path for path in alike if (key := identity(path)) and key in keys}

@@ -5,13 +5,16 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
+from operator import attrgetter
 lazy from urllib.parse import unquote
 
 lazy from pathspec import GitIgnoreSpec
 
 from bowcli.corpus.cards import cards_among
 from bowcli.corpus.file_list import UNKNOWN, FileList, Traits
-from bowcli.corpus.reading import Origin, Partitions
+from bowcli.corpus.reading import Partitions
+from bowcli.corpus.stamping import Stamping
 from bowcli.errors import DataError, UsageError
 from bowcli.formats.identity import Identity, Stamp, identity, identity_of
 from bowcli.formats.manifest import MANIFEST, manifest_in
@@ -47,105 +50,103 @@ class Walk:
         tally: Tally,
         *,
         needs_labels: bool,
+        jobs: int,
     ) -> None:
         self._passes_cards = not settings.include and settings.input_format not in ("text", "lines")
-        self._label_field, self._input = settings.label_field, ""
+        self._label_field, self._input, self._jobs = settings.label_field, "", jobs
         self._needs_folder = needs_labels and settings.label_from == "folder"
         self._label_from, self._ignored, self._tally = settings.label_from, ignored, tally
         self._is_included, self._is_excluded = map(_matcher, (settings.include, settings.exclude))
-        # Any file with one of these may be ignored. Zero is for systems that number no inodes.
-        self._doubtful_inodes = {0, *(key[1] for key in ignored if isinstance(key, tuple))}
         self.files = FileList()
         self.folders: list[str] = []
         self.named: set[Identity] = set()  # the files that were not found in a folder
-        self._found: set[Identity] = set()  # cards, and whatever else `has_found` would miss
+        self._cards: set[Identity | None] = set()
 
     def has_found(self, key: Identity) -> bool:
-        """Whether this file lies in an input folder, as a document or as a dataset's card."""
-        wanted = key[1] if isinstance(key, tuple) else None
-        pairs = zip(self.files.paths, self.files.inodes, strict=True)
-        alike = (path for path, inode in pairs if inode == wanted)
-        return key in self._found or key in map(identity, alike)
+        """Whether this file is a document, or lies in an input folder as a dataset's card."""
+        return key in self._cards or bool(self.files.paths_of({key}))
 
     def add(self, path: str) -> None:
         path = as_plain_path(path)
         self._input = STANDARD_INPUT if path == "-" else shown(path).rstrip("/") or "/"
-        first = len(self.files)
         if is_url(path):
             self._add_url(path)
-            self._pass_over_cards(first)
             return
         try:
             status = os.stat(0 if path == "-" else path)
             if stat.S_ISDIR(status.st_mode) and (manifest := manifest_in(path)):
-                self._add_named(manifest, os.stat(manifest), "")
+                self._add_local(manifest, os.stat(manifest), "")
             elif stat.S_ISDIR(status.st_mode):
-                self._add_folder(path, status)
-                self._pass_over_cards(first)
+                self._add_found(self._files_in(path, status))
             else:
                 folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
-                self._add_named(path, status, folder)
+                self._add_local(path, status, folder)
         except OSError as error:
             raise unreadable(error.filename or path, error) from error
 
-    def _add_folder(self, root: str, status: os.stat_result) -> None:
-        visited = {identity_of(root, status)}
-        stack = [self._go_through(root, "")]  # not recursion: a tree can be deeper than Python goes
-        while stack:
-            for path, relative, key in stack[-1]:
-                if key in visited:
-                    self._pass_over(path, Event.REVISITED)
-                    continue
-                visited.add(key)
-                stack.append(self._go_through(path, relative + "/"))
-                break
-            else:
-                stack.pop()
+    def _files_in(self, root: str, status: os.stat_result) -> FileList:
+        found, visited = FileList(), {identity_of(root, status)}
+        stack = [self._go_through(root, "", found)]  # a tree can be too deep for recursion
+        with closing(Stamping(found.paths, self._jobs)) as stamping:
+            while stack:
+                for path, relative in stack[-1]:
+                    if (key := identity_of(path, os.stat(path))) in visited:
+                        self._pass_over(path, Event.REVISITED)
+                        continue
+                    visited.add(key)
+                    stack.append(self._go_through(path, relative + "/", found))
+                    break
+                else:
+                    stack.pop()
+                stamping.keep_up()
+            found.sizes, found.times, found.inodes = stamping.finish()
+        found.names = list(map(text, found.paths))
+        if root.startswith(PER_PROCESS):
+            found.sizes = [UNKNOWN] * len(found)
+        own = found.paths_of(self._ignored)
+        self._tally.add(Event.OWN, len(own))
+        return found.without(own)
 
-    def _go_through(self, folder: str, above: str) -> Iterator[tuple[str, str, Identity]]:
-        """Yields each folder inside, once it has added the files that come before that one."""
+    def _go_through(self, folder: str, above: str, found: FileList) -> Iterator[tuple[str, str]]:
+        """Yields each folder inside, once it has listed the files that come before that one."""
         self.folders.append(folder)
-        names, start = os.listdir(folder), os.path.join(folder, "")
-        names.sort(key=None if "".join(names).isascii() else os.fsencode)  # by bytes either way
-        top, add = above.partition("/")[0], self.files.add
-        traits, are_pipes = self._traits(start, top, is_named=False), folder.startswith(PER_PROCESS)
-        share_traits = self._label_from != "file"
+        top, shares_traits = above.partition("/")[0], self._label_from != "file"
+        traits = self._traits(folder + os.sep, top, is_named=False)
         names_matter = self._is_included or self._is_excluded or (self._needs_folder and not above)
-        for name in names:
-            path = start + name
-            if (status := self._status(name, path)) is None:
+        for entry in _entries(folder):
+            if entry.name.startswith(HIDDEN) or (sys.platform == "win32" and _is_hidden(entry)):
+                if not entry.name.startswith(".bowcli-"):  # an output that is being written
+                    self._tally.add(Event.HIDDEN)
                 continue
-            is_file, inode = stat.S_ISREG(status.st_mode), status.st_ino
-            if names_matter or not is_file or inode in self._doubtful_inodes:
-                key = identity_of(path, status)
-                if reason := self._reason(above + name, status, key):
+            path = entry.path
+            if names_matter or not entry.is_file(follow_symlinks=False):
+                is_folder = os.path.isdir(path) if entry.is_symlink() else entry.is_dir()
+                if reason := self._reason(entry, above + entry.name, is_folder):
                     self._pass_over(path, reason)
                     continue
-                if not is_file:
-                    yield path, above + name, key
+                if is_folder:
+                    yield path, above + entry.name
                     continue
-            if share_traits and inode and not are_pipes:  # the usual case, without any objects
-                add(path, text(path), status.st_size, status.st_mtime_ns, inode, traits)
-            else:
-                stamp = None if are_pipes else Stamp.of(status)
-                origin = Origin(path, text(path), stamp, is_named=False)
-                self._add(origin, identity_of(path, status), top)
+            found.paths.append(path)
+            own = traits if shares_traits else self._traits(text(path), top, is_named=False)
+            found.traits.append(own)
 
     def _add_url(self, url: str) -> None:
-        found, passed = find(url), set[str]()
+        stamps, passed, found = find(url), set[str](), FileList()
         if (local := on_disk(url)) and (archive := identity(local)):
             self.named.add(archive)
-        if "" in found:
-            self._add(Origin(url, shown(url), found[""]), shown(url), shown(url).split("/")[-2])
-        elif MANIFEST in found and (manifest := manifest_in(url)):
-            self._add(Origin(manifest, shown(manifest), found[MANIFEST]), shown(manifest), "")
+        if "" in stamps:
+            self._add_named(url, stamps[""], shown(url), shown(url).split("/")[-2])
+        elif MANIFEST in stamps and (manifest := manifest_in(url)):
+            self._add_named(manifest, stamps[MANIFEST], shown(manifest), "")
         else:
-            for relative in sorted(found, key=lambda name: name.encode().split(b"/")):
+            for relative in sorted(stamps, key=lambda name: name.encode().split(b"/")):
                 if not self._is_passed_over(url, relative, passed):
-                    own = inside(url, relative)
+                    path = inside(url, relative)
                     folder = relative.partition("/")[0] if "/" in relative else ""
-                    origin = Origin(own, shown(own), found[relative], is_named=False)
-                    self._add(origin, origin.name, folder)
+                    traits = self._traits(shown(path), folder, is_named=False)
+                    found.add(path, shown(path), stamps[relative], traits)
+            self._add_found(found)
 
     def _is_passed_over(self, url: str, relative: str, passed: set[str]) -> bool:
         """Whether its own name or a folder's rules it out. `passed` lets each count only once."""
@@ -155,7 +156,9 @@ class Walk:
             so_far = relative[: step.end(1)]
             if so_far in passed or name.startswith(".bowcli-"):
                 return True
-            reason = self._reason_by_name(so_far, is_folder, shown(path))
+            reason = self._reason_by_name(so_far, is_folder)
+            if reason != Event.EXCLUDED and not is_folder and shown(path) in self._ignored:
+                reason = Event.OWN
             if name.startswith(HIDDEN):
                 reason = Event.HIDDEN
             if reason:
@@ -168,63 +171,44 @@ class Walk:
         examples = [shown(path)] if reason in WORTH_NAMING else []
         self._tally.add(reason, 1, *examples)
 
-    def _pass_over_cards(self, first: int) -> None:
-        if not self._passes_cards or first == len(self.files) or self.files[first].is_named:
-            return
-        paths, names = self.files.paths[first:], self.files.names[first:]
-        if cards := cards_among(paths, names):
-            self._found.update(filter(None, map(identity, cards)))
-            self.files.keep(first, [path not in cards for path in paths])
-            examples = (name for path, name in zip(paths, names, strict=True) if path in cards)
-            self._tally.add(Event.CARD, len(cards), *examples)
+    def _add_found(self, found: FileList) -> None:
+        if self._passes_cards and (cards := cards_among(found.paths, found.names)):
+            self._cards.update(map(identity, cards))
+            pairs = zip(found.paths, found.names, strict=True)
+            self._tally.add(
+                Event.CARD, len(cards), *(name for path, name in pairs if path in cards)
+            )
+            found = found.without(cards)
+        self.files.extend(found)
 
-    def _status(self, name: str, path: str) -> os.stat_result | None:
-        """None for what is hidden."""
-        if name.startswith(HIDDEN):
-            if not name.startswith(".bowcli-"):  # an output that is being written
-                self._tally.add(Event.HIDDEN)
-            return None
-        try:
-            status = os.stat(path)
-        except OSError:
-            if not os.path.islink(path):
-                raise
-            status = os.lstat(path)
-        if sys.platform == "win32" and status.st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
-            self._tally.add(Event.HIDDEN)
-            return None
-        return status
+    def _reason(self, entry: os.DirEntry[str], relative: str, is_folder: bool) -> Event | None:
+        """Why an entry of a folder is passed over, if that shows before its stamp is known."""
+        reason = self._reason_by_name(relative, is_folder)
+        if is_folder or reason == Event.EXCLUDED:
+            return reason
+        if not entry.is_file(follow_symlinks=False) and not os.path.isfile(entry):
+            return Event.SPECIAL
+        return Event.OWN if reason and identity(entry.path) in self._ignored else reason
 
-    def _reason(self, relative: str, status: os.stat_result, key: Identity) -> Event | None:
-        """Why an entry of a folder is passed over, if it is."""
-        is_folder = stat.S_ISDIR(status.st_mode)
-        reason = self._reason_by_name(relative, is_folder, key)
-        is_special = not is_folder and not stat.S_ISREG(status.st_mode)
-        return Event.SPECIAL if is_special and reason != Event.EXCLUDED else reason
-
-    def _reason_by_name(self, relative: str, is_folder: bool, key: Identity) -> Event | None:
+    def _reason_by_name(self, relative: str, is_folder: bool) -> Event | None:
         if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
             return Event.EXCLUDED
         if is_folder:
             return None
         if self._is_included and not self._is_included(text(relative)):
             return Event.EXCLUDED
-        if key in self._ignored:
-            return Event.OWN
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
-    def _add_named(self, path: str, status: os.stat_result, folder: str) -> None:
+    def _add_local(self, path: str, status: os.stat_result, folder: str) -> None:
         is_file = stat.S_ISREG(status.st_mode) and path != "-" and not path.startswith(PER_PROCESS)
-        name = STANDARD_INPUT if path == "-" else shown(path)
         key = identity_of(0 if path == "-" else path, status)
-        self._add(Origin(path, name, Stamp.of(status) if is_file else None), key, folder)
+        self._add_named(path, Stamp.of(status) if is_file else None, key, folder)
 
-    def _add(self, origin: Origin, key: Identity, folder: str) -> None:
-        stamp = origin.stamp or Stamp(UNKNOWN, 0, 0)
-        name = "" if origin.path == "-" else origin.name
-        traits = self._traits(name, folder, is_named=origin.is_named)
-        self.files.add(origin.path, origin.name, stamp.size, stamp.modified, stamp.inode, traits)
-        (self.named if origin.is_named else self._found).add(key)
+    def _add_named(self, path: str, stamp: Stamp | None, key: Identity, folder: str) -> None:
+        name = "" if path == "-" else shown(path)
+        traits = self._traits(name, folder, is_named=True)
+        self.files.add(path, name or STANDARD_INPUT, stamp, traits)
+        self.named.add(key)
 
     def _traits(self, name: str, folder: str, *, is_named: bool) -> Traits:
         """`name` is a file's, or a folder's with its last slash. Standard input has none."""
@@ -235,6 +219,19 @@ class Walk:
         elif self._label_from and name:
             label = text(folder) if self._label_from == "folder" else os.path.basename(name)
         return label or None, is_named, partitions
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    """In the order of their names' bytes."""
+    entries, name_of = list(os.scandir(folder)), attrgetter("name")
+    entries.sort(key=name_of if "".join(map(name_of, entries)).isascii() else os.fsencode)
+    return entries
+
+
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    """By the attribute that Windows has for it."""
+    attributes = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0)
+    return bool(attributes & stat.FILE_ATTRIBUTE_HIDDEN)
 
 
 def _partitions(path: str) -> Partitions:

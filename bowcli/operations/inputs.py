@@ -50,8 +50,9 @@ def find_files(
     ignored: Collection[Identity | None] = (),
     *,
     needs_labels: bool = True,
+    jobs: int = 1,
 ) -> Walk:
-    walk = Walk(settings, ignored, report.tally, needs_labels=needs_labels)
+    walk = Walk(settings, ignored, report.tally, needs_labels=needs_labels, jobs=jobs)
     for path in paths:
         if path == "-":
             report.will_read(path)
