@@ -21,7 +21,7 @@ WIDTHS = (1, 2, 4)  # of string keys, in 8-byte words
 
 
 class KeyTable:
-    """Open addressing over rows of 1, 2, 4 or 8 uint64. No key may have every bit set."""
+    """Open addressing over rows of 1, 2, 4 or 8 uint64."""
 
     def __init__(self, words: int) -> None:
         self.size = 1
@@ -67,7 +67,8 @@ class KeyTable:
         return np.bitwise_and(slots + tries, len(self._slots) - 1)  # type: ignore[no-any-return]
 
     def _differ(self, ids: Array, keys: Array) -> Array:
-        unequal = self._keys.take(ids, axis=0, mode="wrap") != keys
+        """MISSING is compared as the empty key, whose search never meets an empty slot."""
+        unequal = look_up(self._keys, ids) != keys
         rows: Array = unequal.view(f"u{keys.shape[1]}")[:, 0] != 0
         return rows
 
@@ -94,7 +95,6 @@ class KeyTable:
         self._slots = np.full(1 << bits, MISSING, np.int32)
         self._keys = np.empty((len(self._slots) * 3 // 8, known.shape[1]), np.uint64)
         self._keys[: self.size] = known
-        self._keys[MISSING] = np.iinfo(np.uint64).max  # what an empty slot is compared with
         # Early keys tend to be frequent; written last, they win their home slots.
         ids, slots = np.arange(self.size, dtype=np.int32)[::-1], self._home(known)[::-1]
         tries = 0
