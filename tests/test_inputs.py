@@ -455,6 +455,13 @@ def test_a_small_file_that_has_grown_is_refused_before_it_is_read():
     assert "a.txt: changed while read" in shell(script, status=1).err
 
 
+@pytest.mark.parametrize("before", range(65_533, 65_537))
+def test_a_character_is_checked_whole_wherever_it_lies(before):
+    start = b"a" + b" " * (before - 1)
+    assert terms("tokens", "--split", "line", stdin=start + "😀".encode()) == [["a", "😀"]]
+    assert "not valid utf-8" in error("tokens", "--split", "line", stdin=start + "😀".encode()[:3])
+
+
 NO_HELP = """
 from bowcli.corpus import stamping
 stamping._stamps = lambda paths, stamps=stamping._stamps: stamps(paths)  # which cannot be sent

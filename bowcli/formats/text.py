@@ -1,6 +1,7 @@
 """Bytes to text. A byte-order mark beats the stated encoding, and nothing is guessed."""
 
 import codecs
+from collections import deque
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
 from itertools import chain
@@ -9,6 +10,7 @@ from bowcli.errors import DataError
 from bowcli.settings.locations import is_url, is_web, shown
 lazy from bowcli.formats.remote import open_remote
 
+PIECE = 1 << 16  # bytes
 MARKED = {  # UTF-32's mark starts with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -84,7 +86,12 @@ def decode_file(data: bytes, path: str) -> str:
 
 
 def is_utf8(data: bytes) -> bool:
+    """Decodes a piece at a time, since one emoji would make all of it take four times the room."""
+    if data.isascii():
+        return True
+    pieces = (data[start : start + PIECE] for start in range(0, len(data), PIECE))
     try:
-        return data.isascii() or bool(data.decode())
+        deque(codecs.iterdecode(pieces, "utf-8"), maxlen=0)
     except UnicodeDecodeError:
         return False
+    return True
