@@ -64,9 +64,10 @@ def in_corpus_columns(matrix: Matrix, corpus: Vocabulary, ever_had: Strings | No
             novel = np.flatnonzero((known == MISSING) & (columns == MISSING))
         columns[novel] = corpus.width + np.arange(len(novel))
         placement = Placement(columns, corpus.width + len(novel))
-        corpus = replace(
-            corpus,
-            terms=Strings.concatenate([corpus.terms, terms[novel]]),
-            document_frequency=np.pad(corpus.document_frequency, (0, len(novel))),
-        )
+        if len(novel):
+            corpus = replace(
+                corpus,
+                terms=Strings.concatenate([corpus.terms, terms[novel]]),
+                document_frequency=np.pad(corpus.document_frequency, (0, len(novel))),
+            )
     return replace(matrix, blocks=matrix.blocks.map(placement.move), vocabulary=corpus)

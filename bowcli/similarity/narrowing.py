@@ -1,13 +1,14 @@
 """Makes a search smaller without changing its results, so that it may need no machine code."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
-from bowcli.arrays.segments import Array, largest, look_up, offsets, reduce_each, unique
+from bowcli.arrays.segments import Array, largest, look_up, offsets, owners, unique
 from bowcli.model import Search, Sparse
-from bowcli.similarity.vectors import Vectors, squares
+from bowcli.similarity.vectors import Vectors
 
 MOST_QUERIES = 3  # for more, an index is quicker than a pass over the corpus for each
 MARGIN = 1e-6  # scores that are this close may be equal once they are rounded
@@ -24,15 +25,17 @@ def suits_shortlist(corpus: Vectors, queries: Vectors, search: Search) -> bool:
 def shortlist(corpus: Vectors, queries: Vectors, width: int, search: Search) -> Array:
     """The rows that may be among some query's results, in order. There is at least one."""
     rows, top = corpus.rows, search.top or 1
+    # Only the queries' columns are left, and on rows so short this is quicker than `reduce_each`.
+    sum_each = partial(np.bincount, owners(rows.sizes), minlength=len(corpus))
     norms = np.ones(len(corpus))  # a query's own norm changes no rank, and is left out
     if search.metric == "cosine":
-        norms = np.sqrt(squares(rows.values, rows.sizes) + corpus.outside).clip(1e-300)
+        squares = sum_each(np.square(rows.values, dtype=np.float64))
+        norms = np.sqrt(squares + corpus.outside).clip(1e-300)
     is_listed = np.zeros(len(corpus), bool)
     for start, stop in pairwise(offsets(queries.rows.sizes)):
         query = np.zeros(width)
         query[queries.rows.columns[start:stop]] = queries.rows.values[start:stop]
-        products = look_up(query, rows.columns) * rows.values
-        scores = reduce_each(np.add, products, rows.sizes) / norms
+        scores = sum_each(look_up(query, rows.columns) * rows.values) / norms
         positive = scores[scores > 0]
         if len(positive):
             last_result = positive[largest(positive, top)[-1]]

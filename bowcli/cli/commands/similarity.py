@@ -15,20 +15,20 @@ from bowcli.errors import UsageError
 from bowcli.inspection import TABLE_ROWS
 from bowcli.model import Documents, Matrix, Picked, Search, Table, Vocabulary
 from bowcli.operations.compare import Comparison, Measure, compare
-from bowcli.operations.duplicates import (
+from bowcli.operations.recipe import Recipe, Source
+from bowcli.operations.search import find_neighbours, score_rows, search_for
+from bowcli.report import Event
+from bowcli.settings.commands import Similarity
+from bowcli.settings.shared import Input
+lazy from bowcli.cli.hits import group_view, search_view
+lazy from bowcli.operations.duplicates import (
     Duplicates,
     find_duplicate_sets,
     find_duplicates,
     ids_of,
     suits_shingles,
 )
-from bowcli.operations.recipe import Recipe, Source
-from bowcli.operations.search import find_neighbours, score_rows, search_for
-from bowcli.operations.views import advise
-from bowcli.report import Event
-from bowcli.settings.commands import Similarity
-from bowcli.settings.shared import Input
-lazy from bowcli.cli.hits import group_view, search_view
+lazy from bowcli.operations.views import advise
 
 CONFLICTS = (
     ("query", "against"),
