@@ -1,6 +1,7 @@
 """Words as their writers would recognise them, and old files that keep their old words."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,20 @@ def test_each_rule_does_its_part_and_can_be_turned_off(rule, parameters, text, e
 
 def test_every_rule_has_a_case():
     assert {case[0] for case in CASES} == set(RULES)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [[], ["--language", "french"], ["--keep-whole", "tags"], ["--break-at-punctuation"]],
+)
+def test_apostrophes_and_underscores_join_alike_in_and_outside_ascii(options):
+    """Words of ASCII can skip the word rule. With é for e, each must go through it."""
+    chance = random.Random(5)
+    texts = ["".join(chance.choices("eeld1'_ .", k=chance.randint(1, 24))) for _ in range(2000)]
+    texts += ["e" * 17 + ending for ending in ("'d", "_d", "''d", "'", "_")]
+    plain = terms("tokens", jsonl("a.jsonl", texts), *options)
+    accented = terms("tokens", jsonl("b.jsonl", [t.replace("e", "é") for t in texts]), *options)
+    assert plain == [[term.replace("é", "e") for term in row] for row in accented]
 
 
 def test_keeping_hyphens_and_tags():

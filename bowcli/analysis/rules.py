@@ -101,7 +101,7 @@ class DefaultRule(Rule):
         return _runs(text, may_be_in_word(text, letter, self.analysis), sizes)
 
     def is_word(self, chunks: Strings) -> Mask:
-        """Those that have only ASCII letters and digits. The first 16 bytes settle most."""
+        """Those of ASCII letters, digits and sure joiners. The first 16 bytes settle most."""
         odd = self._is_odd(chunks.keys(2).view(np.uint8)).view(np.uint64)
         is_word: Mask = (odd[:, 0] | odd[:, 1]) == 0
         if len(places := np.flatnonzero(is_word & (chunks.lengths > 16))):
@@ -112,6 +112,8 @@ class DefaultRule(Rule):
 
     def _is_odd(self, text: Bytes) -> Mask:
         odd: Mask = ~(is_letter(text) | is_digit(text) | (text == 0))
+        for joiner in _sure_joiners(self.analysis):
+            odd &= text != joiner
         return odd | (text == ord("I")) if self._is_turkish else odd
 
     def words(self, chunks: Strings) -> Found:
@@ -176,6 +178,13 @@ class TokenizerRule(CustomRule):
     def cut(self, texts: list[str]) -> list[list[str]]:
         """A tokenizer may cut a word differently when it stands alone, so spaces decide."""
         return [self.fold(text).split() for text in texts]
+
+
+def _sure_joiners(analysis: Analysis) -> bytes:
+    """The signs that a chunk of ASCII has only within a word, as in don't and snake_case."""
+    if analysis.break_at_punctuation or analysis.has("tags"):  # these keep signs anywhere
+        return b""
+    return b"_" if analysis.language in ELISIONS else b"_'"
 
 
 def rule_for(analysis: Analysis) -> Rule:
