@@ -46,7 +46,7 @@ _ANY_SIGNED = re.compile(b"|".join(b"(?P<%b>%b)" % (k.encode(), s) for k, s in _
 _HEADER_LINE = re.compile(rb"[a-z0-9_\t,]++(?=\n)")
 _DENSE_ROW = rb"%b(?(1),%b)(?:,[-\d.e]*+)++" % (_CELL, _CELL)  # with a label if the header has one
 _DENSE_CSV = rb"\(id\)(,\(label\))?,[^\n]*+(?:\Z|\n%b(?:\n|\Z))" % _DENSE_ROW
-_SVMLIGHT = rb"(?:[-+\w.]+\n)*[-+\w.]+(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)"
+_SVMLIGHT = rb"(?:[-+\w.]++\n)*+[-+\w.]++(?: \d+:-?[\d.e-]+)+(?:\n|[ \d:]*\Z)"
 _LONG_ROWS = {
     rb'\{"id":%b,"label":(?:null|%b),"terms":\{' % (_STRING, _STRING): MATRIX_ROW,
     rb'\{"document":%b,"terms":\[' % _STRING: ("document", "terms"),
