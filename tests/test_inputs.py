@@ -468,7 +468,15 @@ stamping._stamps = lambda paths, stamps=stamping._stamps: stamps(paths)  # which
 """
 
 
-@pytest.mark.parametrize("prelude", ["", NO_HELP])
+NO_THREAD = """
+from concurrent.futures import InterpreterPoolExecutor
+def refuse(*_):
+    raise RuntimeError("can't start new thread")
+InterpreterPoolExecutor.submit = refuse
+"""
+
+
+@pytest.mark.parametrize("prelude", ["", NO_HELP, NO_THREAD])
 def test_a_folder_of_so_many_files_that_several_cores_find_them(prelude):
     texts = {f"c/{n % 7}/{n:05}.txt": f"w{n} " * (n % 5 + 1) for n in range(13_001)}
     for name, text in texts.items():

@@ -181,7 +181,7 @@ class TokenizerRule(CustomRule):
 
 
 def _sure_joiners(analysis: Analysis) -> bytes:
-    """The signs that a chunk of ASCII has only within a word, as in don't and snake_case."""
+    """Signs that `may_be_in_word` keeps in ASCII only where they join, as in don't and a_b."""
     if analysis.break_at_punctuation or analysis.has("tags"):  # these keep signs anywhere
         return b""
     return b"_" if analysis.language in ELISIONS else b"_'"

@@ -67,7 +67,7 @@ class KeyTable:
         return np.bitwise_and(slots + tries, len(self._slots) - 1)  # type: ignore[no-any-return]
 
     def _differ(self, ids: Array, keys: Array) -> Array:
-        """MISSING is compared as the empty key, whose search never meets an empty slot."""
+        """For MISSING, `look_up` gives the empty key, and a search for that meets no free slot."""
         unequal = look_up(self._keys, ids) != keys
         rows: Array = unequal.view(f"u{keys.shape[1]}")[:, 0] != 0
         return rows

@@ -70,7 +70,7 @@ class FileList(Struct):
         return FileList(*(list(compress(values, are_kept)) for values in astuple(self)))
 
     def paths_of(self, keys: Collection[Identity | None]) -> set[str]:
-        """Those that lead to one of these files. A URL has inode zero, as all do on some disks."""
+        """Those that lead to one of these files. Where there are no inodes, all are zero."""
         inodes = {key[1] if isinstance(key, tuple) else 0 for key in keys if key}
         alike = compress(self.paths, map(inodes.__contains__, self.inodes))
         return {path for path in alike if (key := identity(path)) and key in keys}

@@ -75,16 +75,17 @@ class Walk:
         try:
             status = os.stat(0 if path == "-" else path)
             if stat.S_ISDIR(status.st_mode) and (manifest := manifest_in(path)):
-                self._add_local(manifest, os.stat(manifest), "")
+                self._add_named_path(manifest, os.stat(manifest), "")
             elif stat.S_ISDIR(status.st_mode):
                 self._add_found(self._files_in(path, status))
             else:
                 folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
-                self._add_local(path, status, folder)
+                self._add_named_path(path, status, folder)
         except OSError as error:
             raise unreadable(error.filename or path, error) from error
 
     def _files_in(self, root: str, status: os.stat_result) -> FileList:
+        """First lists paths and traits, and then fills in the other fields."""
         found, visited = FileList(), {identity_of(root, status)}
         stack = [self._go_through(root, "", found)]  # a tree can be too deep for recursion
         with closing(Stamping(found.paths, self._jobs)) as stamping:
@@ -101,7 +102,7 @@ class Walk:
                 stamping.keep_up()
             found.sizes, found.times, found.inodes = stamping.finish()
         found.names = list(map(text, found.paths))
-        if root.startswith(PER_PROCESS):
+        if root.startswith(PER_PROCESS):  # these are read as pipes are, by this process
             found.sizes = [UNKNOWN] * len(found)
         own = found.paths_of(self._ignored)
         self._tally.add(Event.OWN, len(own))
@@ -110,7 +111,7 @@ class Walk:
     def _go_through(self, folder: str, above: str, found: FileList) -> Iterator[tuple[str, str]]:
         """Yields each folder inside, once it has listed the files that come before that one."""
         self.folders.append(folder)
-        top, shares_traits = above.partition("/")[0], self._label_from != "file"
+        top = above.partition("/")[0]
         traits = self._traits(folder + os.sep, top, is_named=False)
         names_matter = self._is_included or self._is_excluded or (self._needs_folder and not above)
         for entry in _entries(folder):
@@ -127,9 +128,10 @@ class Walk:
                 if is_folder:
                     yield path, above + entry.name
                     continue
+            if self._label_from == "file":
+                traits = self._traits(text(path), top, is_named=False)
             found.paths.append(path)
-            own = traits if shares_traits else self._traits(text(path), top, is_named=False)
-            found.traits.append(own)
+            found.traits.append(traits)
 
     def _add_url(self, url: str) -> None:
         stamps, passed, found = find(url), set[str](), FileList()
@@ -187,8 +189,11 @@ class Walk:
         if is_folder or reason == Event.EXCLUDED:
             return reason
         if not entry.is_file(follow_symlinks=False) and not os.path.isfile(entry):
+            os.lstat(entry)  # fails if the cause is a folder that may not be entered
             return Event.SPECIAL
-        return Event.OWN if reason and identity(entry.path) in self._ignored else reason
+        if reason == Event.UNLABELLED and identity(entry.path) in self._ignored:
+            return Event.OWN  # which says more
+        return reason
 
     def _reason_by_name(self, relative: str, is_folder: bool) -> Event | None:
         if self._is_excluded and self._is_excluded(text(f"{relative}/" if is_folder else relative)):
@@ -199,7 +204,7 @@ class Walk:
             return Event.EXCLUDED
         return Event.UNLABELLED if self._needs_folder and "/" not in relative else None
 
-    def _add_local(self, path: str, status: os.stat_result, folder: str) -> None:
+    def _add_named_path(self, path: str, status: os.stat_result, folder: str) -> None:
         is_file = stat.S_ISREG(status.st_mode) and path != "-" and not path.startswith(PER_PROCESS)
         key = identity_of(0 if path == "-" else path, status)
         self._add_named(path, Stamp.of(status) if is_file else None, key, folder)
@@ -222,7 +227,7 @@ class Walk:
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
-    """In the order of their names' bytes."""
+    """In the order of their bytes, which for ASCII is that of their names."""
     entries, name_of = list(os.scandir(folder)), attrgetter("name")
     entries.sort(key=name_of if "".join(map(name_of, entries)).isascii() else os.fsencode)
     return entries

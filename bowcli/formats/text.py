@@ -1,7 +1,6 @@
 """Bytes to text. A byte-order mark beats the stated encoding, and nothing is guessed."""
 
 import codecs
-from collections import deque
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
 from itertools import chain
@@ -91,7 +90,8 @@ def is_utf8(data: bytes) -> bool:
         return True
     pieces = (data[start : start + PIECE] for start in range(0, len(data), PIECE))
     try:
-        deque(codecs.iterdecode(pieces, "utf-8"), maxlen=0)
+        for _ in codecs.iterdecode(pieces, "utf-8"):
+            pass
     except UnicodeDecodeError:
         return False
     return True

@@ -147,7 +147,7 @@ def parse_vocabulary(data: bytes, name: str) -> Vocabulary:
         _check_label(file, name)
         file.analysis = migrate(file.analysis, file.version)
         frequency, count = _as_array(file.document_frequency), _as_array(file.count)
-        file.document_frequency = file.count = []  # so that the terms can use their memory
+        file.document_frequency, file.count = [], []  # so that the terms can use their memory
         terms = decoded_strings(bytes(file.terms))
         if not terms.lengths.all():
             raise ValueError("a term is empty")
