@@ -276,6 +276,27 @@ def test_odd_names_below_a_url_are_those_of_a_folder(store):
         assert run("vectorize", f"{plain}/d/?k=v", *options).out.replace(plain, "site") == expected
 
 
+NOTES_EACH_OPENING = """
+from zipfile import ZipFile
+def noted(*arguments, start=ZipFile.__init__, **options):
+    with open("openings", "a") as file:
+        file.write(".")
+    start(*arguments, **options)
+ZipFile.__init__ = noted
+"""
+
+
+@pytest.mark.parametrize("jobs", ["1", "3"])
+def test_an_archive_is_not_opened_anew_for_each_of_its_members(jobs):
+    texts = {f"d/{n % 50:02}/{n:04}.txt": f"w{n} all" for n in range(7000)}
+    with ZipFile("all.zip", "w") as archive:
+        for name, text in texts.items():
+            archive.writestr(name, text)
+    rows = records("tokens", "zip://d::all.zip", "--jobs", jobs, command=after(NOTES_EACH_OPENING))
+    assert [row["terms"] for row in rows] == [texts[name].split() for name in sorted(texts)]
+    assert len(Path("openings").read_text()) < 10
+
+
 def test_a_url_of_a_local_file_does_not_get_past_the_guard():
     url = f"file://{Path(jsonl('in.jsonl', ['one'])).resolve()}"
     with ZipFile("all.zip", "w") as archive:

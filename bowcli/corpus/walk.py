@@ -23,7 +23,7 @@ from bowcli.report import Event, Tally
 from bowcli.settings.locations import inside, is_url, on_disk, shown
 from bowcli.settings.shared import Input
 from bowcli.settings.values import as_plain_path, text
-lazy from bowcli.formats.remote import find
+lazy from bowcli.formats.remote import ListedFolder, find
 
 STANDARD_INPUT = "(standard input)"
 HIDDEN = (".", "~$")  # Office's lock files are hidden on Windows
@@ -142,6 +142,7 @@ class Walk:
         elif MANIFEST in stamps and (manifest := manifest_in(url)):
             self._add_named(manifest, stamps[MANIFEST], shown(manifest), "")
         else:
+            url = ListedFolder(url)
             for relative in sorted(stamps, key=lambda name: name.encode().split(b"/")):
                 if not self._is_passed_over(url, relative, passed):
                     path = inside(url, relative)

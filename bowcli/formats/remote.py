@@ -5,7 +5,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from io import BufferedReader, RawIOBase
+from threading import get_ident
 from typing import Any
 from urllib.parse import quote, unquote
 from zlib import crc32
@@ -31,13 +33,38 @@ class Missing(DataError):
     """There is no object at the URL."""
 
 
+class ListedFolder(str):
+    """A URL whose files share one file system, for as long as the list of those files lives.
+
+    An archive's table of contents would otherwise be read anew for each of its members.
+    """
+
+    @cached_property
+    def _opened(self) -> dict[tuple[int, int], tuple[Any, str]]:
+        return {}
+
+    def opened(self) -> tuple[Any, str]:
+        """Each process and thread has its own, since an open archive has a single position."""
+        if (user := (os.getpid(), get_ident())) not in self._opened:
+            self._opened[user] = _open_store(self)
+        return self._opened[user]
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return ListedFolder, (str(self),)
+
+
+def _open_store(url: str) -> tuple[Any, str]:
+    store, path = url_to_fs(url, **({} if "::" in url else {"use_listings_cache": False}))
+    return store, path
+
+
 @contextmanager
 def _store(url: str, verb: str) -> Iterator[tuple[Any, str]]:
     """The file system and the path in it."""
     require_extra("remote", "fsspec", "A URL")
     try:
         root = url.folder if isinstance(url, Child) else url
-        store, path = url_to_fs(root, **({} if "::" in root else {"use_listings_cache": False}))
+        store, path = root.opened() if isinstance(root, ListedFolder) else _open_store(root)
     except ImportError as error:
         raise UsageError(f"{shown(url)}: {error}") from None
     except Exception as error:
@@ -97,9 +124,8 @@ def find(url: str, *, is_prefix: bool = False) -> dict[str, Stamp | None]:
             found = dict(_walk_pages(store, path))
         else:
             root = path.rstrip("/") + "/" if path else ""
-            listed = (
-                store.find(path, detail=True) if _has_buckets(store) else dict(_walk(store, path))
-            )
+            lists_at_once = _has_buckets(store) or store.protocol == "zip"
+            listed = store.find(path, detail=True) if lists_at_once else dict(_walk(store, path))
             found = {
                 name[len(root) :]: own for name, own in listed.items() if name.startswith(root)
             }
