@@ -662,6 +662,33 @@ def test_a_table_that_workers_read_in_windows_gives_what_a_pipe_gives(oddity, en
     assert "\t59999" in from_file
 
 
+SMALL_TASKS = """
+from bowcli.runtime import budget, executors
+executors.Executor.smallest_task = budget.LARGEST_TASK = 9000
+budget.LARGEST_BATCH = 4096
+"""
+
+
+def oddly_quoted(rng, separator):
+    is_csv = separator == ","
+    inside = ["word", " ", '""', "é", *([",", "\n", "\r\n"] if is_csv else [])]
+    quoted = "".join(rng.choices(inside, k=rng.randrange(12)))
+    cells = [f'"{quoted}"', f'"{quoted}"', "plain", '5" disk', 'say ""', 'a "b"', '""', '"a\\"b"']
+    return rng.choice([*cells, f' "{quoted}"' if is_csv else '"unclosed'])
+
+
+@pytest.mark.parametrize("name, separator", [("in.csv", ","), ("in.tsv", "\t")])
+def test_a_table_with_odd_quotes_is_cut_only_between_rows(name, separator):
+    rng = random.Random(1)
+    cells = ([f"w{n}", oddly_quoted(rng, separator)] for n in range(90_000))
+    rows = [separator.join(row) + rng.choice(["\n", "\r\n", "\r", "\n\n"]) for row in cells]
+    content = f"label{separator}text\n{''.join(rows)}".encode()
+    options = "vectorize", "--input-format", name[3:], "--jobs", 2
+    from_file = run(*options, write(name, content), command=after(SMALL_TASKS))
+    assert from_file.out.replace(name, "(standard input)") == run(*options, stdin=content).out
+    assert "w89999" in from_file.out
+
+
 @pytest.mark.parametrize("last_row", [b"caf\xe9,x\n", b'"a"b,x\n'])
 def test_the_first_fault_of_a_table_in_windows_is_the_one_named(last_row):
     row = b"word " * 40 + b",x\n"

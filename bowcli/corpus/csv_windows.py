@@ -1,9 +1,11 @@
 """Cuts a large CSV or TSV file into windows of whole rows.
 
-A line break ends a row if an even number of quotes comes before it. That is certain only while
-every quote opens a cell, closes one or is doubled, so the cutting stops at the first other quote.
+A line break ends a row unless it lies within quotes. Most often a nearby quote settles that, since
+one that follows a cell's text opens nothing. Otherwise all the quotes before it are counted. That
+is certain only while each opens a cell, closes one or is doubled, so it stops at any other quote.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -15,6 +17,7 @@ from bowcli.corpus.blocks import count_lines
 from bowcli.corpus.opening import Window
 from bowcli.corpus.reading import Crew, Origin, Reading
 from bowcli.corpus.regular import QUOTE, quotes_bound_cells
+from bowcli.corpus.windows import lines_in
 from bowcli.formats.text import open_bytes, unreadable
 
 MOST_LINES_BACK = 2000  # how far from the end of a stretch to look for the end of a row
@@ -25,16 +28,35 @@ def table_windows(
 ) -> Iterator[tuple[Window, bool]]:
     """The windows within `rest`, each with whether it may be too much for one worker."""
     try:
+        while stop := _sure_row_end(origin, rest, crew.wanted_bytes, reading):
+            yield replace(rest, stop=stop), False  # its worker starts while its lines are counted
+            lines = lines_in(origin, slice(rest.start, stop), reading)
+            rest = replace(rest, start=stop, line=rest.line + lines)
         # A stray quote can change what the quotes just before it mean, so a stretch becomes a
         # window only if the next one is sound too.
         for (size, lines), _ in pairwise(_whole_rows(origin, rest, is_tsv, reading)):
+            if rest.stop - rest.start <= crew.wanted_bytes:
+                break
             yield replace(rest, stop=rest.start + size), False
             rest = replace(rest, start=rest.start + size, line=rest.line + lines)
-            if rest.stop - rest.start <= crew.uncut_bytes:
-                break
     except OSError as error:
         raise unreadable(origin.path, error) from error
-    yield rest, rest.stop - rest.start > crew.uncut_bytes
+    yield rest, rest.stop - rest.start > crew.wanted_bytes
+
+
+def _sure_row_end(origin: Origin, rest: Window, skipped: int, reading: Reading) -> int | None:
+    """The end of a line whose last quote opens no cell, if one soon follows the skipped bytes."""
+    assert rest.layout is not None
+    start, length = rest.start + skipped, reading.window_bytes // 4
+    # To count the blank rows above a skipped row, its worker would have to see the next one.
+    if start + length >= rest.stop or reading.input.on_error == "skip":
+        return None
+    # Text, and then an odd number of quotes: they close a quoted cell, or are part of a plain one.
+    last_quote = rf'[^{re.escape(rest.layout.separator)}\r\n "\\] *+"(?:"")*+[^"\r\n]*+\r?\n'
+    with open_bytes(origin.path) as file:
+        file.seek(start)
+        match = re.search(last_quote.encode(), file.read(length))
+    return start + match.end() if match else None
 
 
 def _whole_rows(

@@ -175,7 +175,7 @@ class Crew(Struct):
     task_bytes: int  # what a worker is given at a time
     large_piece: int  # a larger piece may need the memory of all workers
     elsewhere: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] | None = None  # runs errands
-    uncut_bytes: int = 0  # a table's rest up to this size stays whole, since one worker gets it all
+    wanted_bytes: int = 0  # a table's next window may be this large, since one worker gets it all
 
     def can_read(self, origin: Origin) -> bool:
         """Whether there are workers beside this process, with the file on their own disk."""

@@ -48,6 +48,11 @@ def windows(origin: Origin, format: str, reading: Reading, crew: Crew) -> Iterat
     return _between_cuts(stretches, size)
 
 
+def lines_in(origin: Origin, span: slice, reading: Reading) -> int:
+    stretches = _survey(origin, ENDS["jsonl"], span, reading.window_bytes, reading)
+    return sum(stretch.lines for stretch in stretches)
+
+
 def _between_cuts(stretches: Iterator[_Surveyed], size: int) -> Iterator[Window]:
     """A cut is made only once a line end follows it.
 

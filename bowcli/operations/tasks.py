@@ -113,6 +113,7 @@ def _tasks(corpus: Corpus, crew: Crew, plan: Plan, smallest: int) -> Iterator[Ta
     def task(*, is_full: bool) -> Task:
         return Task(pieces, size, is_full, max(piece.size for piece in pieces) > plan.large_piece)
 
+    crew.wanted_bytes = min(crew.task_bytes, plan.large_piece // 2)
     for piece in corpus.pieces(crew):
         pieces.append(piece)
         size, cargo = size + piece.size, cargo + piece.cargo
@@ -122,8 +123,7 @@ def _tasks(corpus: Corpus, crew: Crew, plan: Plan, smallest: int) -> Iterator[Ta
             yield task(is_full=is_full)
             done += size
             pieces, size, cargo = [], 0, 0
-            if corpus.size and corpus.size - done <= target:  # the next task is the last
-                crew.uncut_bytes = min(target, plan.large_piece)
+        crew.wanted_bytes = min(target - size, plan.large_piece // 2)
     if pieces:
         yield task(is_full=False)
 
