@@ -226,9 +226,15 @@ def locate(few: Strings, many: Strings) -> Array:
     table = StringTable()
     ids = table.ids(few)
     places = np.full(table.size + 1, MISSING, np.int32)  # the last is for MISSING
-    may_start = np.zeros(256, bool)
-    may_start[few.buffer[few.starts]] = True
-    first_bytes = look_up(many.buffer, many.starts)
-    alike = np.flatnonzero(look_up(may_start, first_bytes) | (many.lengths == 0))
+    is_wanted = np.zeros(1 << 16, bool)
+    is_wanted[_outlines(few)] = True
+    alike = np.flatnonzero(look_up(is_wanted, _outlines(many)) | (many.lengths == 0))
     places[table.ids(many[alike], add=False)] = alike
     return places[ids]
+
+
+def _outlines(strings: Strings) -> Array:
+    """Each string's length and first byte, in sixteen bits."""
+    outlines: Array = strings.lengths.astype(np.uint16) << 8
+    outlines |= look_up(strings.buffer, strings.starts)
+    return outlines
